@@ -1,0 +1,30 @@
+"""HPST Desktop: open CFD and PIV results, analyse them, fit surrogates, and export to VTK.
+
+>>> import hpst_desktop as hpst
+>>> flow = hpst.read("vortex-street", points=2000)
+>>> model = hpst.fit(flow, "rbf")
+>>> model([[4.0, 0.0]]).shape
+(1, 2)
+"""
+
+from hpst_desktop.analysis import analyze, prove
+from hpst_desktop.data.flow import Flow
+from hpst_desktop.data.series import Series
+from hpst_desktop.data.units import Units
+from hpst_desktop.errors import HpstError, InputError
+from hpst_desktop.learning.comparison import Comparison, compare
+from hpst_desktop.learning.fitting import fit
+from hpst_desktop.learning.model_file import load_model
+from hpst_desktop.learning.surrogate import Surrogate
+from hpst_desktop.pipeline import run
+from hpst_desktop.plugin.result import Result
+from hpst_desktop.progress import Progress
+from hpst_desktop.reading import read, read_series
+from hpst_desktop.showing import render, view
+from hpst_desktop.summary import info
+from hpst_desktop.writing import write
+
+__all__ = [
+    "Comparison", "Flow", "HpstError", "InputError", "Progress", "Result", "Series", "Surrogate", "Units",
+    "analyze", "compare", "fit", "info", "load_model", "prove", "read", "read_series", "render", "run", "view", "write",
+]  # fmt: skip

@@ -1,0 +1,49 @@
+"""Run analyses and tools."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hpst_desktop.errors import InputError, PluginError
+from hpst_desktop.host import blaming, call, host
+from hpst_desktop.options import build
+from hpst_desktop.plugin.records import Analysis, Tool
+from hpst_desktop.plugin.result import Result
+from hpst_desktop.progress import Progress
+from hpst_desktop.reading import Source, read
+
+DEFAULT_ANALYSIS = "physics"
+
+
+def analyze(
+    source: Source, using: str = DEFAULT_ANALYSIS, *, progress: Progress | None = None, **options: Any
+) -> Result:
+    """Run an analysis on a flow, or on a source's last step. `result.flow` carries the new fields."""
+    analysis = host().find(Analysis, using)
+    settings = build(analysis.options, options)
+    flow = read(source)
+    result = _run(analysis, flow, options=settings, progress=progress or Progress())
+    try:
+        extended = flow.with_fields({name: np.asarray(values) for name, values in result.fields.items()})
+    except InputError as error:
+        raise PluginError(f"the analysis '{using}' returned a wrong field: {error}") from error
+    return replace(result, flow=extended)
+
+
+def run_tool(name: str, **options: Any) -> Result:
+    tool = host().find(Tool, name)
+    return _run(tool, options=build(tool.options, options), progress=Progress())
+
+
+def prove(claim: str | None = None, **options: Any) -> Result:
+    """Check a claim such as `T(A @ B) = T(B) @ T(A)`, or with none, the built-in theorems."""
+    return run_tool("prove", claim=claim, **options)
+
+
+def _run(record: Analysis | Tool, *arguments: Any, **offered: Any) -> Result:
+    with blaming(record):
+        result = call(record.run, *arguments, **offered)
+        if not isinstance(result, Result):
+            raise TypeError(f"it must return a Result, not {type(result).__name__}")
+    return result

@@ -1,0 +1,1 @@
+"""The `hpst` command: a thin caller of the Python API."""

@@ -1,0 +1,137 @@
+"""What each command does. Each returns the result to print, if any."""
+
+import re
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import hpst_desktop as hpst
+from hpst_desktop import Flow, InputError, Result, Series
+from hpst_desktop.analysis import run_tool
+from hpst_desktop.cli.flags import given
+from hpst_desktop.cli.printing import progress_bar
+from hpst_desktop.data.read_options import ReadOptions
+from hpst_desktop.host import host
+from hpst_desktop.learning.comparison import SplitOptions
+from hpst_desktop.plugin.records import Analysis, Model, Tool
+from hpst_desktop.qt.display import has_display
+from hpst_desktop.staging import check_target
+from hpst_desktop.writing import writer_for
+
+Action = Callable[[Namespace], Result | None]
+
+
+def view(arguments: Namespace) -> None:
+    from hpst_desktop.qt.launch import launch
+
+    if arguments.source:
+        _flow(arguments)  # a bad source is a message here, and not a dialog
+    launch(arguments.source, given(arguments, ReadOptions), arguments.step)
+
+
+def run(arguments: Namespace) -> Result:
+    flow, options = _flow(arguments), _model_options(arguments)
+    with progress_bar() as progress:
+        return hpst.run(flow, arguments.output, arguments.model, progress=progress, **options)
+
+
+def after_run(arguments: Namespace) -> None:
+    if getattr(arguments, "view", False) and has_display():
+        hpst.view(arguments.output / "prediction.vtu")
+
+
+def info(arguments: Namespace) -> Result:
+    facts = hpst.info(arguments.source, arguments.step, **given(arguments, ReadOptions))
+    return Result(facts) if arguments.json else Result(facts, notes=facts.pop("notes"))
+
+
+def analyze(arguments: Namespace) -> Result:
+    options = given(arguments, host().find(Analysis, arguments.using).options)
+    flow = _flow(arguments)
+    if arguments.output:
+        _check_output(arguments.output, flow)
+    result = hpst.analyze(flow, arguments.using, **options)
+    if arguments.output:
+        hpst.write(result, arguments.output)
+    return replace(result, notes=[*flow.origin.notes, *result.notes])
+
+
+def render(arguments: Namespace) -> Result:
+    return Result({"wrote": hpst.render(_flow(arguments), arguments.output, arguments.field, width=arguments.width)})
+
+
+def fit(arguments: Namespace) -> Result:
+    data, options = _data(arguments), _model_options(arguments)
+    origin = hpst.read(data).origin
+    check_target(arguments.output, origin.files)
+    with progress_bar() as progress:
+        model = hpst.fit(data, arguments.model, progress=progress, **options)
+    facts = {"model": model.model, **model.provenance, "time_dependent": model.space.timed}
+    return Result({**facts, "wrote": model.save(arguments.output)}, notes=origin.notes)
+
+
+def predict(arguments: Namespace) -> Result:
+    model, writer = hpst.load_model(arguments.file), writer_for(arguments.output)
+    if arguments.grid and not re.fullmatch(r"\d{1,9}(x\d{1,9})+", arguments.grid.lower()):
+        raise InputError(f"--grid must be like 200x100, not '{arguments.grid}'")
+    at = _data(arguments) if arguments.grid is None else model.grid(list(map(int, re.findall(r"\d+", arguments.grid))))
+    whole = writer.series and arguments.time is None
+    return Result(
+        {
+            "wrote": hpst.write(
+                model.predict_series(at) if whole else model.predict(at, time=arguments.time), arguments.output
+            )
+        }
+    )
+
+
+def compare(arguments: Namespace) -> Result:
+    with progress_bar() as progress:
+        return hpst.compare(_data(arguments), arguments.models, progress=progress, **given(arguments, SplitOptions))
+
+
+def convert(arguments: Namespace) -> Result:
+    series = Series.of(_data(arguments))
+    one_of_many = len(series) > 1 and series.table is None and not writer_for(arguments.output).series
+    notes = [f"This is the last of {len(series)} steps; .pvd and .xdmf hold them all."] if one_of_many else []
+    return Result({"wrote": hpst.write(series[-1] if one_of_many else series, arguments.output)}, notes=notes)
+
+
+def plugins(_: Namespace) -> Result:
+    rows = [
+        {
+            "kind": type(record).__name__.lower(),
+            "name": record.name,
+            "plugin": plugin,
+            "summary": " ".join([record.summary, *(x for x in getattr(record, "suffixes", ()) if x != "/")]),
+        }
+        for plugin, records in host().plugins.items()
+        for record in records
+    ]
+    problems = [f"The plugin '{name}' did not load: {problem}" for name, problem in host().problems.items()]
+    return Result(tables={"plugins": sorted(rows, key=lambda row: row["kind"])}, notes=problems)
+
+
+def tool(record: Tool, arguments: Namespace) -> Result:
+    return run_tool(record.name, **given(arguments, record.options))
+
+
+def _data(arguments: Namespace) -> Flow | Series:
+    """The chosen step, or with none chosen, the whole series."""
+    series = hpst.read_series(arguments.source, **given(arguments, ReadOptions))
+    return series if arguments.step is None else series[arguments.step]
+
+
+def _flow(arguments: Namespace) -> Flow:
+    return hpst.read(_data(arguments))
+
+
+def _model_options(arguments: Namespace) -> dict[str, str]:
+    options = given(arguments, host().find(Model, arguments.model).options)
+    return options | ({"preset": arguments.preset} if arguments.preset else {})
+
+
+def _check_output(path: Path, flow: Flow) -> None:
+    writer_for(path)
+    check_target(path, flow.origin.files)

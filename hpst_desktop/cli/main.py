@@ -1,0 +1,36 @@
+"""The entry point. Exit codes: 0 done, 2 bad input, and whatever else a tool asks for."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+
+from hpst_desktop.cli.commands import after_run
+from hpst_desktop.cli.parser import build_parser
+from hpst_desktop.cli.printing import print_result
+from hpst_desktop.errors import HpstError, one_line
+
+_BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = (sys.argv[1:] if words is None else words) or ["view"]
+    try:
+        arguments = build_parser(words).parse_args(words)
+        with redirect_stdout(sys.stderr):  # what a plugin prints must not spoil the JSON
+            result = arguments.action(arguments)
+        if result is not None:
+            print_result(result, as_json=arguments.json)
+            sys.stdout.flush()
+        after_run(arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (HpstError, OSError, MemoryError, ModuleNotFoundError) as error:
+        if "--debug" in words:
+            raise
+        print(f"hpst: {one_line(error)}", file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return result.exit_code if result else 0

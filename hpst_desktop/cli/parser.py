@@ -1,0 +1,120 @@
+"""The commands and their flags."""
+
+import argparse
+from collections.abc import Sequence
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from hpst_desktop.analysis import DEFAULT_ANALYSIS
+from hpst_desktop.cli import commands
+from hpst_desktop.cli.flags import add_flags, add_reading, add_source
+from hpst_desktop.errors import InputError
+from hpst_desktop.host import host
+from hpst_desktop.learning.comparison import SplitOptions
+from hpst_desktop.learning.fitting import DEFAULT_MODEL
+from hpst_desktop.plugin.records import Analysis, Model, Tool
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see `{self.prog} --help`)")
+
+
+def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    """The words are needed since `--using` and `--model` decide which other flags there are."""
+    chooser = _Parser(prog="hpst", add_help=False, allow_abbrev=False)
+    chooser.add_argument("--using", default=DEFAULT_ANALYSIS)
+    chooser.add_argument("--model", default=DEFAULT_MODEL)
+    chosen = chooser.parse_known_args(words)[0]
+
+    parser = _Parser(prog="hpst", description="Open, analyse and model CFD and PIV results.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"HPST Desktop {version('hpst-desktop')}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, about: str, action: commands.Action | None = None) -> argparse.ArgumentParser:
+        about = about.replace("%", "%%")
+        added = subparsers.add_parser(name, help=about, description=about, allow_abbrev=False)
+        added.add_argument("--json", action="store_true", help="Print one JSON object, and nothing else.")
+        added.add_argument("--debug", action="store_true", help="Show the traceback of an error.")
+        added.set_defaults(action=action or getattr(commands, name))
+        return added
+
+    add_source(command("view", "Open the window. This is what `hpst` alone does."), optional=True)
+
+    run = command("run", "Prove, analyse, fit, compare, export and report. The default source is the bundled wake.")
+    add_source(run, "wake", optional=True)
+    _add_output(run, "DIR", "The folder for the results.", default=Path("hpst-output"))
+    run.add_argument("--view", action="store_true", help="Then open the prediction, if there is a display.")
+    _add_model(run, chosen.model)
+
+    add_source(command("info", "Say what a source holds and how it was understood."))
+
+    analyze = command("analyze", "Run an analysis.")
+    add_source(analyze)
+    _add_output(analyze, "FILE", "Write the flow with the new fields.", required=False)
+    analyze.add_argument("--using", default=DEFAULT_ANALYSIS, metavar="NAME", help=_listing(Analysis))
+    if analysis := host().records(Analysis).get(chosen.using):
+        add_flags(analyze, analysis.options, f"options of {analysis.name}", analysis.summary)
+
+    render = command("render", "Draw a field. No display is needed.")
+    add_source(render)
+    _add_output(render, "PNG", "The picture.")
+    render.add_argument("--field", default="speed", metavar="NAME", help="A field of the file or the default analysis.")
+    render.add_argument("--width", type=int, default=1400, metavar="N", help="In pixels.")
+
+    fit = command("fit", "Fit a model and save it. Without --step, a series gives a time-dependent model.")
+    add_source(fit)
+    _add_output(fit, "M.hpst", "The model file.")
+    _add_model(fit, chosen.model)
+
+    predict = command("predict", "Evaluate a saved model.")
+    predict.add_argument("file", metavar="M.hpst", type=Path)
+    where = predict.add_mutually_exclusive_group(required=True)
+    where.add_argument("--at", dest="source", metavar="SOURCE", help="A mesh, or bare coordinates.")
+    where.add_argument("--grid", metavar="200x100", help="An even grid over the fitted data.")
+    predict.add_argument("--time", type=float, metavar="T", help="By default the source's own, or the last fitted.")
+    _add_output(predict, "FILE", "The prediction.")
+    add_reading(predict)
+
+    compare = command("compare", "Score every model on one split.")
+    add_source(compare)
+    compare.add_argument(
+        "--models", nargs="+", default=(), metavar="MODEL", help="Such as rbf knn:k=8 edgeconv:preset=paper."
+    )
+    add_flags(compare, SplitOptions, "the split")
+
+    convert = command("convert", "Write a source in another format. .pvd and .xdmf take every step.")
+    add_source(convert)
+    _add_output(convert, "FILE", "The new file.")
+
+    command("plugins", "List the formats, samples, analyses, models and tools.")
+    for tool in host().records(Tool).values():
+        if tool.name not in subparsers.choices:
+            add_flags(command(tool.name, tool.summary, partial(commands.tool, tool)), tool.options, "arguments")
+    return parser
+
+
+def _add_output(
+    parser: argparse.ArgumentParser,
+    name: str,
+    about: str,
+    default: Path | None = None,
+    *,
+    required: bool = True,
+) -> None:
+    required = required and default is None
+    parser.add_argument("-o", "--output", type=Path, metavar=name, default=default, required=required, help=about)
+
+
+def _add_model(parser: argparse.ArgumentParser, name: str) -> None:
+    parser.add_argument("--model", default=DEFAULT_MODEL, metavar="NAME", help=_listing(Model))
+    if model := host().records(Model).get(name):
+        presets = ", ".join(model.presets) or "none"
+        parser.add_argument("--preset", metavar="NAME", help=f"A named set of options. Those of {name}: {presets}.")
+        add_flags(parser, model.options, f"options of {name}", model.summary)
+
+
+def _listing(kind: type[Analysis] | type[Model]) -> str:
+    return f"One of: {', '.join(host().records(kind))}. Default: %(default)s. With --help, shows its options."

@@ -1,0 +1,222 @@
+"""One snapshot of a flow: where the samples are, and what was found there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hpst_desktop.data.arrays import Array, floating, read_only
+from hpst_desktop.data.frame import Frame, find_frame
+from hpst_desktop.data.mesh import Mesh
+from hpst_desktop.data.units import Units
+from hpst_desktop.errors import InputError, unknown
+
+Location = Literal["points", "cells"]
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How a source was understood."""
+
+    source: str = "arrays"
+    reader: str = ""
+    files: tuple[Path, ...] = ()  # every file that was read; no output may replace one
+    arrays: Mapping[str, str] = field(default_factory=dict)  # quantity -> the file's own names
+    masked: Mapping[str, int] = field(default_factory=dict)  # reason -> samples
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """Immutable arrays with one row for each sample. Samples lie at the mesh's points or at its cell centres.
+
+    Positions and velocity keep the file's axes and units, so that output overlays the input. An invalid
+    sample has NaN velocity. For physics, `coordinates` and `local_velocity` agree in both axes and units.
+    """
+
+    mesh: Mesh
+    velocity: Array | None = None  # (N, 2) or (N, 3), along x, y, z
+    pressure: Array | None = None
+    density: Array | None = None
+    fields: Mapping[str, Array] = field(default_factory=dict)
+    location: Location = "points"
+    solid: Array | None = None  # true where the file masks a body, as against a missing vector
+    off_sample_fields: Mapping[str, Array] = field(default_factory=dict)  # at cells if samples are at points
+    patches: Mapping[str, "Flow"] = field(default_factory=dict)
+    units: Units = field(default_factory=Units)
+    time: float | None = None
+    sample_times: Array | None = None  # where each sample has its own time, as in particle tracks
+    origin: Origin = field(default_factory=Origin)
+
+    def __post_init__(self) -> None:
+        for name in ("velocity", "pressure", "density", "sample_times"):
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, self._checked(name, floating(values), vector=name == "velocity"))
+        if self.solid is not None:
+            object.__setattr__(self, "solid", self._checked("solid", np.asarray(self.solid, bool), vector=False))
+        object.__setattr__(self, "fields", {name: self._checked(name, x) for name, x in self.fields.items()})
+
+    def __len__(self) -> int:
+        return len(self.mesh.points if self.location == "points" else self.mesh.cells or ())
+
+    def __repr__(self) -> str:
+        return f"<Flow {self.origin.source}: {len(self)} {self.location}, {self.dimension}D, {self.field_names}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
+
+    @classmethod
+    def from_arrays(
+        cls,
+        positions: ArrayLike,
+        velocity: ArrayLike | None = None,
+        *,
+        pressure: ArrayLike | None = None,
+        density: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+        units: Units | None = None,
+        **named: ArrayLike,
+    ) -> "Flow":
+        """A flow on copies of the arrays. Positions and velocity have shape (N, 2) or (N, 3)."""
+        given = {"velocity": velocity, "pressure": pressure, "density": density, "sample_times": times}
+        copies: dict[str, Any] = {name: np.array(x) for name, x in given.items() if x is not None}
+        others = {name: np.array(values) for name, values in named.items()}
+        return cls(Mesh(np.array(positions)), fields=others, units=units or Units(), **copies)
+
+    @staticmethod
+    def from_pyvista(dataset: Any, **options: Any) -> "Flow":
+        """A flow from a PyVista or VTK data set. The options are those of `read`."""
+        from hpst_desktop.data.vtk_input import flow_from_pyvista
+
+        return flow_from_pyvista(dataset, options)
+
+    @staticmethod
+    def from_meshio(mesh: Any, **options: Any) -> "Flow":
+        """A flow from a `meshio.Mesh`. The options are those of `read`."""
+        import pyvista
+
+        return Flow.from_pyvista(pyvista.from_meshio(mesh), **options)
+
+    def to_arrays(self) -> dict[str, Array]:
+        """Every stored array by name, as `from_arrays` takes them."""
+        times = {} if self.sample_times is None else {"times": self.sample_times}
+        return {"positions": self.positions, **times, **self.stored_fields}
+
+    def to_pyvista(self) -> Any:
+        """A `pyvista.UnstructuredGrid` with copies of the mesh and of every field."""
+        import pyvista
+
+        from hpst_desktop.data.vtk_output import flow_to_vtk
+
+        return pyvista.wrap(flow_to_vtk(self)).copy()
+
+    def to_meshio(self) -> Any:
+        """A `meshio.Mesh` with copies of the mesh and of every field."""
+        import pyvista
+
+        return pyvista.to_meshio(self.to_pyvista())
+
+    @property
+    def positions(self) -> Array:
+        """Where the samples are, in the file's axes and unit, shape (N, 3)."""
+        return self.mesh.points if self.location == "points" else self.mesh.centres
+
+    @cached_property
+    def frame(self) -> Frame:
+        frame = find_frame(self.mesh.points, allow_two_layers=True)
+        if frame.dimension == 3 and self.location == "cells" and len(self) > 3:
+            return find_frame(self.mesh.centres, allow_two_layers=False)
+        return frame
+
+    @property
+    def dimension(self) -> int:
+        return self.frame.dimension
+
+    @cached_property
+    def coordinates(self) -> Array:
+        """Positions along the flow's own axes, in the velocity's length unit, shape (N, dimension)."""
+        return read_only(self.frame.to_local(self.positions, self.dimension) * self.units.length_scale)
+
+    @cached_property
+    def local_velocity(self) -> Array:
+        """Velocity along the flow's own axes. In 2D, a third column is there only if flow crosses the plane."""
+        local = self.frame.to_local(self.require("velocity"), 3)
+        crossing = np.abs(local[self.valid, 2]).max(initial=0) > 1e-6 * self.speed[self.valid].max(initial=0)
+        return read_only(local if self.dimension == 3 or crossing else local[:, :2])
+
+    @cached_property
+    def speed(self) -> Array:
+        velocity = self.require("velocity")
+        return read_only(np.sqrt(np.einsum("ni,ni->n", velocity, velocity, dtype=float)))
+
+    @cached_property
+    def valid(self) -> Array:
+        """Which samples count in statistics, derivatives and fits."""
+        valid = np.ones(len(self), bool) if self.velocity is None else np.isfinite(self.speed)
+        return read_only(valid if self.solid is None else valid & ~self.solid)
+
+    @property
+    def stored_fields(self) -> dict[str, Array]:
+        """Velocity, pressure, density and the solid mask where present, then the named fields."""
+        known = {name: getattr(self, name) for name in ("velocity", "pressure", "density", "solid")}
+        present = {name: values for name, values in known.items() if values is not None}
+        return present | {name: values for name, values in self.fields.items() if name not in present}
+
+    @property
+    def field_names(self) -> list[str]:
+        return list(dict.fromkeys([*(["speed"] if self.velocity is not None else []), *self.stored_fields]))
+
+    def require(self, name: str) -> Array:
+        """The field of that name, or an error that says what there is."""
+        if name == "speed" and self.velocity is not None:
+            return self.speed
+        if name in self.stored_fields:
+            return self.stored_fields[name]
+        if name in ("velocity", "speed"):
+            hint = f"; name it with --velocity, from: {', '.join(self.fields)}" if self.fields else ""
+            raise InputError(f"{self.origin.source} has no velocity{hint}")
+        raise unknown("field", name, self.field_names)
+
+    def gradient(self, values: ArrayLike | None = None) -> Array:
+        """The gradient of sample values along the flow's own axes; by default, of `local_velocity`.
+
+        Shape (N, dimension) for scalars and (N, components, dimension) for vectors, so that entry [n, i, j] is
+        d u_i / d x_j. It is NaN at invalid samples and wherever the neighbours do not determine it.
+        """
+        from hpst_desktop.derivatives.gradient import gradient
+
+        return gradient(self, self.local_velocity if values is None else self._checked("values", values))
+
+    def with_fields(self, named: Mapping[str, Array]) -> "Flow":
+        return replace(self, fields={**self.fields, **named})
+
+    def with_notes(self, *notes: str) -> "Flow":
+        return replace(self, origin=replace(self.origin, notes=(*self.origin.notes, *notes)))
+
+    def masked(self, invalid: Array, reason: str, *, solid: bool = False) -> "Flow":
+        """This flow with more samples invalid. `solid` says that they lie in a body and are not gaps."""
+        if not invalid.any():
+            return self
+        counts = {**self.origin.masked}
+        if fresh := int(np.count_nonzero(invalid & self.valid)):
+            counts[reason] = counts.get(reason, 0) + fresh
+        return replace(
+            self,
+            velocity=None if self.velocity is None else np.where(invalid[:, None], np.nan, self.velocity),
+            solid=(invalid if self.solid is None else invalid | self.solid) if solid else self.solid,
+            origin=replace(self.origin, masked=counts),
+        )
+
+    def _checked(self, name: str, given: ArrayLike, vector: bool | None = None) -> Array:
+        values = read_only(given)
+        widths = {True: [(2,), (3,)], False: [()], None: [(), values.shape[1:2]]}[vector]
+        if values.dtype.kind not in "biuf":
+            raise InputError(f"{name} must hold real numbers, not {values.dtype}")
+        if values.shape[:1] != (len(self),) or values.shape[1:] not in widths:
+            wanted = " or ".join(dict.fromkeys(str((len(self), *width)) for width in widths))
+            raise InputError(f"{name} has shape {values.shape}, but the {self.location} need {wanted}")
+        return values

@@ -1,0 +1,137 @@
+"""Points and cells, laid out as VTK does but held in numpy arrays."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from hpst_desktop.data.arrays import Array, floating, read_only, three_wide
+from hpst_desktop.data.lattice import Lattice, find_lattice
+from hpst_desktop.errors import InputError
+
+# VTK's numbers for the linear cell types, and how many points each one has.
+VERTEX, LINE, TRIANGLE, POLYGON, QUAD, TETRA, HEXAHEDRON = 1, 3, 5, 7, 9, 10, 12
+_POINTS_PER_CELL = np.zeros(256, np.int8)
+_POINTS_PER_CELL[[1, 3, 5, 8, 9, 10, 11, 12, 13, 14]] = 1, 2, 3, 4, 4, 4, 8, 8, 6, 5
+_HEXAHEDRON_STEPS = np.array([(i, j, k) for k in (0, 1) for i, j in [(0, 0), (1, 0), (1, 1), (0, 1)]])
+
+
+@dataclass(frozen=True, eq=False)
+class IndexLists:
+    """Lists of indices, end to end: list i is `indices[offsets[i]:offsets[i + 1]]`."""
+
+    offsets: Array
+    indices: Array
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "offsets", read_only(self.offsets))
+        object.__setattr__(self, "indices", read_only(self.indices))
+        if self.offsets[0] != 0 or self.offsets[-1] != len(self.indices) or self.sizes.min(initial=0) < 0:
+            raise InputError("the cell offsets do not match the connectivity")
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.diff(self.offsets)
+
+    def check_range(self, count: int, of: str) -> None:
+        # Read as unsigned, a negative index is a huge one, so a single pass finds both faults.
+        unsigned = self.indices.view(f"u{self.indices.itemsize}")
+        if len(unsigned) and unsigned.max() >= count:
+            index = self.indices[unsigned.argmax()]
+            raise InputError(f"a cell index is out of range: it refers to {of} {index} of {count}")
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """VTK cell types and each cell's points. Polyhedra also have the points of each face, and their faces."""
+
+    types: Array
+    corners: IndexLists
+    face_corners: IndexLists | None = None
+    faces: IndexLists | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "types", read_only(np.asarray(self.types, np.uint8)))
+        if len(self.types) != len(self.corners):
+            raise InputError(f"there are {len(self.types)} cell types for {len(self.corners)} cells")
+        alike = len(self) and self.types.min() == self.types.max()
+        expected = _POINTS_PER_CELL[self.types[0] if alike else self.types]
+        if np.any((self.corners.sizes != expected) & (expected > 0)):
+            raise InputError("a cell has the wrong number of points for its type")
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    @classmethod
+    def of_one_type(cls, cell_type: int, corners: Array) -> "Cells":
+        """Cells from their (C, k) point indices."""
+        count, size = corners.shape
+        lists = IndexLists(np.arange(count + 1) * size, corners.astype(np.int64).ravel())
+        return cls(np.full(count, cell_type), lists)
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Points of shape (P, 3), and cells unless it is a point cloud."""
+
+    points: Array
+    cells: Cells | None = None
+
+    def __post_init__(self) -> None:
+        points = floating(self.points)
+        if points.ndim != 2 or points.shape[1] not in (2, 3):
+            raise InputError(f"positions must have shape (N, 2) or (N, 3), not {points.shape}")
+        if not len(points):
+            raise InputError("there are no points")
+        if not np.maximum(points.max(), -points.min()) < 1e20:
+            bad = np.flatnonzero(~(np.abs(points) < 1e20).all(axis=1))[0]
+            raise InputError(f"point {bad + 1} of {len(points)} has no usable position: {points[bad].tolist()}")
+        object.__setattr__(self, "points", read_only(three_wide(points)))
+        if self.cells is not None:
+            self.cells.corners.check_range(len(points), "point")
+            if self.cells.faces is not None and self.cells.face_corners is not None:
+                self.cells.face_corners.check_range(len(points), "point")
+                self.cells.faces.check_range(len(self.cells.face_corners), "face")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
+    def centres(self) -> Array:
+        """The mean of each cell's points, shape (C, 3)."""
+        if self.cells is None:
+            raise InputError("values at cells need a mesh with cells")
+        corners = self.cells.corners
+        if corners.sizes.min() == 0:
+            raise InputError("the mesh has a cell with no points")
+        sums = [np.add.reduceat(x[corners.indices], corners.offsets[:-1], dtype=float) for x in self.points.T]
+        return read_only(np.column_stack(sums) / corners.sizes[:, None])
+
+    @cached_property
+    def lattice(self) -> Lattice | None:
+        """The axis-aligned grid that the points fill, in whatever order, if they fill one."""
+        return find_lattice(self.points)
+
+    @cached_property
+    def connected(self) -> "Mesh":
+        """This mesh, with cells added if it is a bare grid of points, as PIV gives."""
+        if self.cells is not None or self.lattice is None:
+            return self
+        return Mesh(self.points, grid_cells(self.lattice.index))
+
+    @cached_property
+    def cache(self) -> dict[str, Any]:
+        """What services derive from this mesh, kept for the time steps that share it."""
+        return {}
+
+
+def grid_cells(index: Array) -> Cells:
+    """The lines, quads or hexahedra of a grid, from the point index at each node. The first axis runs fastest."""
+    index = index.squeeze()
+    steps = _HEXAHEDRON_STEPS[: 2**index.ndim, : index.ndim]
+    corners = [index[tuple(slice(1, None) if s else slice(-1) for s in step)].ravel("F") for step in steps]
+    return Cells.of_one_type((LINE, QUAD, HEXAHEDRON)[index.ndim - 1], np.column_stack(corners))

@@ -1,0 +1,1 @@
+"""Gradients on any flow, offered to plugins as `Flow.gradient`."""

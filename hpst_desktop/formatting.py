@@ -1,0 +1,37 @@
+"""Numbers and headings as every front end shows them."""
+
+import math
+from typing import Any
+
+from hpst_desktop.plugin.result import Result
+
+_HEADINGS = {"r2": "R²", "mae": "MAE", "rmse": "RMSE", "divergence": "mean |div|", "fit_seconds": "fit [s]"}
+
+
+def shown(value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return "–"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {shown(item)}" for key, item in value.items()) or "none"
+    if isinstance(value, list | tuple):
+        items = [f"[{shown(item)}]" if isinstance(item, list) else shown(item) for item in value]
+        return ", ".join(items if len(items) <= 24 else [*items[:3], "...", items[-1]]) or "none"
+    return str(value)
+
+
+def number_rows(result: Result) -> list[tuple[str, str]]:
+    """Each number's name, and its value with its unit."""
+    return [(name, f"{shown(value)} {result.units.get(name) or ''}".strip()) for name, value in result.numbers.items()]
+
+
+def table_rows(result: Result, name: str) -> list[list[str]]:
+    """A table as text, with the headings first."""
+    rows = result.tables[name]
+    keys = list(rows[0]) if rows else []
+    headings = [_HEADINGS.get(key, key) + (f" [{result.units[key]}]" if result.units.get(key) else "") for key in keys]
+    return [
+        headings,
+        *([f"{row[k]:.2f}" if k == "fit_seconds" else shown(row[k]) for k in keys] for row in rows),
+    ]

@@ -1,0 +1,78 @@
+"""Fit a model to a source."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hpst_desktop.analysis import prove
+from hpst_desktop.errors import PluginError, unknown
+from hpst_desktop.host import blaming, call, host
+from hpst_desktop.learning.samples import Samples
+from hpst_desktop.learning.surrogate import Surrogate
+from hpst_desktop.options import build
+from hpst_desktop.plugin.records import Model, Tool, resolve
+from hpst_desktop.progress import Progress
+from hpst_desktop.reading import Source, read_series
+
+DEFAULT_MODEL = "edgeconv"
+
+
+def fit(
+    source: Source,
+    model: str = DEFAULT_MODEL,
+    *,
+    preset: str | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> Surrogate:
+    """Fit to every valid sample. A series, or a table with a time column, gives a time-dependent model.
+
+    Ctrl-C ends training early and returns the best model so far.
+    """
+    record = host().find(Model, model)
+    settings = model_options(record, {"preset": preset, **options})
+    return fit_samples(Samples.of(read_series(source)), record, settings, progress or Progress())
+
+
+def model_options(record: Model, given: Mapping[str, Any]) -> Any:
+    """The model's options: its defaults, then those of `given["preset"]`, then the rest of `given`."""
+    options = dict(given)
+    preset = options.pop("preset", None)
+    if preset and preset not in record.presets:
+        raise unknown(f"{record.name} preset", preset, record.presets)
+    return build(record.options, {**record.presets.get(preset, {}), **options})
+
+
+def fit_samples(samples: Samples, record: Model, options: Any, progress: Progress) -> Surrogate:
+    space = samples.space()
+    proved = not record.baseline and _theorems_hold()
+    with blaming(record):
+        function = resolve(record.fit)  # imported first, so that the fit time is the fit's alone
+        started = time.perf_counter()
+        with progress.cancelled_by_interrupt():
+            fitted = call(function, samples.training(space), options=options, progress=progress)
+        arrays = {name: np.asarray(values) for name, values in fitted.items()}
+    origin = samples.last.origin
+    provenance = {
+        "source": Path(origin.source).name,
+        "samples": len(samples),
+        "fit_seconds": time.perf_counter() - started,
+        "stopped_early": progress.cancelled,
+        "theorems_proved": proved,
+        "hpst_version": version("hpst-desktop"),
+    }
+    return Surrogate(record.name, asdict(options), arrays, space, samples.last.location, provenance, origin.files)
+
+
+def _theorems_hold() -> bool:
+    """Check the identities before training, as the HPST method asks. False if there is no prover."""
+    if "prove" not in host().records(Tool):
+        return False
+    if prove().exit_code:
+        raise PluginError("the prover could not prove its theorems; `hpst prove` shows which")
+    return True

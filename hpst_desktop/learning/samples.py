@@ -1,0 +1,96 @@
+"""Gather a source's valid samples in the form that every model is given."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.flow import Flow
+from hpst_desktop.data.frame import Frame
+from hpst_desktop.data.series import Series
+from hpst_desktop.data.units import METRES, Units
+from hpst_desktop.errors import InputError
+from hpst_desktop.plugin.models import Training
+
+FEWEST_SAMPLES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The map from a file's positions and times to a model's inputs."""
+
+    frame: Frame
+    units: Units
+    low: Array  # corners of the samples' box along the frame's three axes, then the first and last time
+    high: Array
+    centre: Array  # of the inputs
+    scale: Array
+
+    @property
+    def timed(self) -> bool:
+        return len(self.centre) > self.frame.dimension
+
+    def inputs(self, flow: Flow, time: float | None = None) -> Array:
+        """Where the flow's samples lie, at the given time, their own, or else the last that was fitted."""
+        local = self.frame.to_local(flow.positions, 3) * self._length_ratio(flow.units)
+        dimension, size = self.frame.dimension, (self.high - self.low)[:3].max()
+        crosswise = flow.dimension == 2 and abs(flow.frame.normal @ self.frame.normal) < 0.999
+        if dimension == 2 and crosswise and np.ptp(local[:, 2]) > 1e-4 * size:
+            plane = self.frame.axis_names or "a tilted"
+            raise InputError(f"{flow.origin.source} does not lie in the model's plane ({plane} plane)")
+        columns = local[:, :dimension]
+        if self.timed:
+            when = next(t for t in (time, flow.sample_times, flow.time, self.high[3]) if t is not None)
+            columns = np.column_stack([columns, np.broadcast_to(when, len(flow))])
+        return (columns - self.centre) / self.scale
+
+    def _length_ratio(self, units: Units) -> float:
+        if units.length in METRES and self.units.length in METRES:
+            return METRES[units.length] / METRES[self.units.length]
+        return 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The valid samples of every step. `places` has the three local coordinates and the time."""
+
+    last: Flow
+    places: Array
+    velocity: Array
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    @classmethod
+    def of(cls, series: Series) -> "Samples":
+        last = series.table or series[-1]
+        places, velocities = [], []
+        for flow in [last] if series.table or len(series) == 1 else series:
+            velocities.append(last.frame.to_local(flow.require("velocity")[flow.valid], 3))
+            times = np.full(len(flow), flow.time or 0.0) if flow.sample_times is None else flow.sample_times
+            places.append(np.column_stack([last.frame.to_local(flow.positions, 3), times])[flow.valid])
+        velocity = np.concatenate(velocities)
+        crossing = np.abs(velocity[:, 2]).max(initial=0) > 1e-6 * np.abs(velocity).max(initial=0)
+        return cls(last, np.concatenate(places), velocity if last.dimension == 3 or crossing else velocity[:, :2])
+
+    def rows(self, chosen: Array) -> "Samples":
+        return replace(self, places=self.places[chosen], velocity=self.velocity[chosen])
+
+    def space(self) -> Space:
+        source, dimension = self.last.origin.source, self.last.dimension
+        if len(self) < FEWEST_SAMPLES:
+            raise InputError(f"{source}: a fit needs at least {FEWEST_SAMPLES} valid samples, not {len(self)}")
+        low, high = self.places.min(axis=0), self.places.max(axis=0)
+        if np.array_equal(low[:dimension], high[:dimension]):
+            raise InputError(f"{source}: all samples are at one position")
+        used = self.places[:, [*range(dimension), *([3] if high[3] > low[3] else [])]]
+        scale = used.std(axis=0)
+        scale[:dimension] = np.sqrt(np.mean(scale[:dimension] ** 2))
+        return Space(self.last.frame, self.last.units, low, high, used.mean(axis=0), scale)
+
+    def inputs(self, space: Space) -> Array:
+        columns = [*range(space.frame.dimension), *([3] if space.timed else [])]
+        return (self.places[:, columns] - space.centre) / space.scale
+
+    def training(self, space: Space) -> Training:
+        return Training(self.inputs(space), self.velocity, space.frame.dimension)

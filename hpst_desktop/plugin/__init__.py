@@ -1,0 +1,45 @@
+"""The plugin contract. A plugin imports this module, and nothing else of the core."""
+
+from typing import TYPE_CHECKING, Any
+
+from hpst_desktop.data.arrays import Array, side_by_side, three_wide
+from hpst_desktop.data.flow import Flow, Origin
+from hpst_desktop.data.interpret import interpret
+from hpst_desktop.data.joining import joined, with_cells_only
+from hpst_desktop.data.labels import find_vectors, parse_label
+from hpst_desktop.data.mesh import LINE, POLYGON, QUAD, TRIANGLE, Cells, IndexLists, Mesh, grid_cells
+from hpst_desktop.data.read_options import ReadOptions
+from hpst_desktop.data.series import Series
+from hpst_desktop.data.units import KINEMATIC, LENGTH_SCALE, METRES, PASCALS, SECONDS, Units, standard_unit
+from hpst_desktop.errors import InputError
+from hpst_desktop.options import option
+from hpst_desktop.plugin.hooks import hookimpl
+from hpst_desktop.plugin.models import Predictor, Training
+from hpst_desktop.plugin.records import Analysis, Model, Reader, Sample, Tool, Writer, resolve
+from hpst_desktop.plugin.result import Result
+from hpst_desktop.progress import Progress
+
+if TYPE_CHECKING:
+    from hpst_desktop.data.vtk_input import flow_from_blocks, flow_from_vtk, leaves
+    from hpst_desktop.data.vtk_output import attach_fields, flow_to_vtk
+
+__all__ = [
+    "KINEMATIC", "LENGTH_SCALE", "LINE", "METRES", "PASCALS", "POLYGON", "QUAD", "SECONDS", "TRIANGLE",
+    "Analysis", "Array", "Cells", "Flow", "IndexLists", "InputError", "Mesh", "Model", "Origin", "Predictor",
+    "Progress", "ReadOptions", "Reader", "Result", "Sample", "Series", "Tool", "Training", "Units", "Writer",
+    "attach_fields", "find_vectors", "flow_from_blocks", "flow_from_vtk", "flow_to_vtk", "grid_cells", "hookimpl",
+    "interpret", "joined", "leaves", "option", "parse_label", "side_by_side", "standard_unit", "three_wide",
+    "with_cells_only",
+]  # fmt: skip
+
+# These need VTK, so they are imported when a plugin first asks for them.
+_WITH_VTK = {
+    **dict.fromkeys(["flow_from_blocks", "flow_from_vtk", "leaves"], "hpst_desktop.data.vtk_input"),
+    **dict.fromkeys(["attach_fields", "flow_to_vtk"], "hpst_desktop.data.vtk_output"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _WITH_VTK:
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+    return resolve(f"{_WITH_VTK[name]}:{name}")

@@ -1,0 +1,38 @@
+"""Find out whether a window can open. Where it cannot, Qt aborts without naming the cause."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+
+from hpst_desktop.errors import HpstError
+
+_PACKAGES = (
+    "libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 "
+    "libxcb-xinerama0 libxkbcommon-x11-0 libdbus-1-3 libfontconfig1 libglib2.0-0 libgl1 libgl1-mesa-dri"
+)
+
+
+def has_display() -> bool:
+    return not sys.platform.startswith("linux") or bool(os.environ.get("DISPLAY"))
+
+
+def prepare_display() -> None:
+    if not has_display():
+        raise HpstError("there is no display to open the window on; `hpst render` and `hpst run` need none")
+    if not sys.platform.startswith("linux"):
+        return
+    os.environ["QT_QPA_PLATFORM"] = "xcb"  # VTK draws through X11, on Wayland too
+    try:
+        from qtpy.QtCore import QLibraryInfo
+
+        ctypes.CDLL(str(Path(QLibraryInfo.location(QLibraryInfo.PluginsPath)) / "platforms" / "libqxcb.so"))
+        xcb = ctypes.CDLL("libxcb.so.1")
+    except (OSError, ImportError) as error:
+        raise HpstError(f"Qt cannot start ({error}); on Debian or Ubuntu: apt install {_PACKAGES}") from error
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    failed = xcb.xcb_connection_has_error(connection)
+    xcb.xcb_disconnect(connection)
+    if failed:
+        raise HpstError(f"the display {os.environ['DISPLAY']} does not answer")

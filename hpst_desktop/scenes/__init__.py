@@ -1,0 +1,1 @@
+"""PyVista scenes, for the window and for pictures alike. Nothing here imports Qt."""

@@ -1,0 +1,1 @@
+"""CGNS, in ADF or HDF5."""

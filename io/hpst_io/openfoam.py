@@ -1,0 +1,68 @@
+"""OpenFOAM cases, whole or decomposed. Samples are the solver's own cell values."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from vtkmodules.vtkIOParallel import vtkPOpenFOAMReader
+
+from hpst_desktop.plugin import (
+    Flow,
+    InputError,
+    ReadOptions,
+    Series,
+    Units,
+    flow_from_blocks,
+    leaves,
+    parse_label,
+)
+from hpst_io.vtk_pipeline import checked, series_of
+
+
+def read(path: Path, options: ReadOptions) -> Series:
+    case = path if path.is_dir() else path.parent
+    decomposed = _latest_time(case / "processor0") > _latest_time(case)
+    if not any((case / "processor0" if decomposed else case).glob("constant/**/polyMesh/faces*")):
+        raise InputError("the case has no mesh in constant/polyMesh")
+    reader = vtkPOpenFOAMReader()
+    reader.SetFileName(str(case / "case.foam"))  # only its folder matters
+    reader.SetCaseType(reader.DECOMPOSED_CASE if decomposed else reader.RECONSTRUCTED_CASE)
+    reader.SetCreateCellToPoint(options.location == "points")
+    reader.SkipZeroTimeOff()
+    reader.AddDimensionsToArrayNamesOn()  # the only sign of whether pressure is kinematic
+    with checked():
+        reader.UpdateInformation()
+    reader.EnableAllCellArrays()
+    for index in range(reader.GetNumberOfPatchArrays()):
+        name = reader.GetPatchArrayName(index)
+        reader.SetPatchArrayStatus(name, "group/" not in name)
+
+    def convert(output: Any) -> Flow:
+        blocks = [(name, block.NewInstance(), block) for name, block in leaves(output)]
+        stated: dict[str, str | None] = {}
+        for _, copy, block in blocks:
+            copy.DeepCopy(block)  # the reader caches its arrays by the names that are changed here
+            stated |= _strip_units(copy.GetCellData()) | _strip_units(copy.GetPointData())
+        units = Units("m", "m/s", stated.get(options.pressure or "p") or stated.get("pMean"))
+        return flow_from_blocks([(name, copy) for name, copy, _ in blocks], options, units)
+
+    return series_of(reader, convert)
+
+
+def _strip_units(attributes: Any) -> dict[str, str | None]:
+    """Rename `p [m2 s-2]` to `p`, and return the units that were taken off."""
+    units = {}
+    for array in map(attributes.GetAbstractArray, range(attributes.GetNumberOfArrays())):
+        name = re.sub(r" \[.*\]$", "", array.GetName())
+        units[name] = parse_label(array.GetName()).unit
+        array.SetName(name)
+    return units
+
+
+def _latest_time(folder: Path) -> float:
+    latest = -float("inf")
+    for entry in folder.glob("*"):
+        with suppress(ValueError):
+            latest = max(latest, float(entry.name))
+    return latest

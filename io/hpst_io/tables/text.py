@@ -1,0 +1,36 @@
+"""Bytes to text, and text to cells."""
+
+import re
+
+import charset_normalizer
+
+from hpst_desktop.plugin import InputError
+
+HEAD_BYTES = 1 << 15
+COMMENT_MARKS = ("#", "%", "//", "!")
+NO_VALUE = ("", "na", "n/a", "#n/a", "null", "none", "-", "--", "?", "#div/0!", "#value!", "#num!", "-nan(ind)")
+
+_QUOTED = r'"(?:[^"]|"")*"'
+
+
+def encoding_of(start: bytes) -> str:
+    guess = charset_normalizer.from_bytes(start, steps=1, threshold=1, cp_isolation=["utf_8", "utf_16", "latin_1"],
+                                          language_threshold=1, preemptive_behaviour=False).best()  # fmt: skip
+    if guess is None:
+        raise InputError("this is not a text file")
+    return guess.encoding
+
+
+def cell_pattern(separator: str | None) -> str:
+    """Matches one cell of a line that has had a separator added at its end. None stands for any white space."""
+    if separator is None:
+        return rf"(?:{_QUOTED}|\S+)\s+"
+    mark = re.escape(separator) if separator != "\t" else r"\t"
+    return rf"(?: *{_QUOTED} *|[^{mark}]*){mark}"
+
+
+def split_cells(line: str, separator: str | None) -> list[str]:
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(separator)]
+    cells = re.findall(cell_pattern(separator), line + (separator or " "))
+    return [cell[:-1].strip().removeprefix('"').removesuffix('"').replace('""', '"').strip() for cell in cells]

@@ -1,0 +1,1 @@
+"""Writers. Each keeps the input's cells, position and orientation."""

@@ -1,0 +1,42 @@
+"""The simple models that a surrogate has to beat."""
+
+from hpst_baselines.options import KnnOptions, RbfOptions
+from hpst_desktop.plugin import Model, hookimpl
+
+
+@hookimpl
+def hpst_models() -> list[Model]:
+    simple, rbf = "hpst_baselines.simple", "hpst_baselines.rbf"
+    return [
+        Model(
+            "mean",
+            "The mean velocity, everywhere.",
+            f"{simple}:fit_mean",
+            f"{simple}:restore_affine",
+            baseline=True,
+        ),
+        Model(
+            "linear",
+            "The least-squares linear function of position.",
+            f"{simple}:fit_linear",
+            f"{simple}:restore_affine",
+            baseline=True,
+        ),
+        Model(
+            "knn",
+            "The mean of the nearest samples.",
+            f"{simple}:fit_knn",
+            f"{simple}:restore_knn",
+            compared=({"k": 5}, {"k": 20}),
+            baseline=True,
+            options=KnnOptions,
+        ),
+        Model(
+            "rbf",
+            "SciPy's radial basis functions, with kernel and smoothing chosen on the training data.",
+            f"{rbf}:fit",
+            f"{rbf}:restore",
+            baseline=True,
+            options=RbfOptions,
+        ),
+    ]

@@ -1,0 +1,18 @@
+"""Graph-network surrogates. The only package that imports torch, and it does so on first use."""
+
+from hpst_desktop.plugin import Model, hookimpl
+from hpst_surrogate.options import PAPER, EdgeConvOptions
+
+
+@hookimpl
+def hpst_models() -> list[Model]:
+    return [
+        Model(
+            "edgeconv",
+            "The HPST paper's graph network over nearest neighbours, with a divergence penalty.",
+            "hpst_surrogate.training:fit",
+            "hpst_surrogate.prediction:restore",
+            presets={"paper": PAPER},
+            options=EdgeConvOptions,
+        )
+    ]

@@ -1,0 +1,46 @@
+"""The hyperparameters of `edgeconv`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hpst_desktop.plugin import option
+
+
+@dataclass(frozen=True)
+class EdgeConvOptions:
+    conv: Literal["edgeconv", "gcn", "gat"] = option(
+        "edgeconv", "The layer: EdgeConv, or PyTorch Geometric's simple graph convolution or graph attention."
+    )
+    k: int = option(10, "Neighbours of each node.", minimum=1, maximum=256)
+    layers: int = option(3, "Graph layers.", minimum=1, maximum=64)
+    hidden: int = option(64, "Features of each node.", minimum=1, maximum=8192)
+    frequencies: int = option(
+        8,
+        "Sine and cosine pairs of each coordinate that a node gets as well. The paper has none.",
+        minimum=0,
+        maximum=256,
+    )
+    epochs: int = option(500, "Training steps, each on all samples.", minimum=1)
+    learning_rate: float = option(3e-3, "Adam's first learning rate.", above=0, maximum=1)
+    plateau_factor: float = option(0.5, "What a plateau multiplies the learning rate by.", above=0, maximum=0.99)
+    plateau_patience: int = option(20, "Epochs without improvement that make a plateau.", minimum=0)
+    divergence_weight: float = option(0.01, "Lambda, the weight of the divergence penalty.", minimum=0)
+    divergence_points: int = option(1000, "Points drawn each epoch for the penalty.", minimum=1)
+    seed: int = option(0, "The seed of the first weights and of the drawn points.", minimum=0, maximum=2**63 - 1)
+    device: Literal["auto", "cpu", "cuda", "mps"] = option("auto", "Where to train. auto takes a GPU if there is one.")
+
+
+# Table 1 and section 3.3 of the paper.
+PAPER = {
+    "conv": "edgeconv",
+    "k": 10,
+    "layers": 5,
+    "hidden": 256,
+    "frequencies": 0,
+    "epochs": 500,
+    "learning_rate": 5e-4,
+    "plateau_factor": 0.5,
+    "plateau_patience": 20,
+    "divergence_weight": 0.1,
+    "divergence_points": 1000,
+}
