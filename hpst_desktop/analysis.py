@@ -21,7 +21,7 @@ def analyze(
 ) -> Result:
     """Run an analysis on a flow, or on a source's last step. `result.flow` carries the new fields."""
     analysis = host().find(Analysis, using)
-    settings = build(analysis.options, options)
+    settings: Any = build(analysis.options, options)
     flow = read(source)
     result = _run(analysis, flow, options=settings, progress=progress or Progress())
     try:

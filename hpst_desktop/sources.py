@@ -29,7 +29,7 @@ def frames_of(source: str) -> list[Path]:
     matches = [Path(name) for name in glob.glob(str(path))]  # noqa: PTH207 - Path.glob refuses absolute patterns
     if not matches:
         raise InputError(f"{source}: no file matches")
-    return sorted(matches, key=natural_order)
+    return in_natural_order(matches)
 
 
 def reader_for(path: Path) -> Reader:
@@ -51,10 +51,20 @@ def reader_or_none(path: Path) -> Reader | None:
     return next((r for r in _candidates(path) if r.accepts is None or call(r.accepts, path, start)), None)
 
 
-def natural_order(path: Path) -> list[tuple[float, str]]:
-    """Sorts `f2` before `f10`, and `t0.25` before `t0.5`."""
-    pieces = re.split(r"((?:(?<![^_=/ ])(?<!\d_)-)?\d+(?:\.\d+)?(?:e[-+]\d+)?)", path.as_posix().lower())
-    return [(float(piece), "") if index % 2 else (0, piece) for index, piece in enumerate(pieces)]
+def in_natural_order(paths: list[Path]) -> list[Path]:
+    """Puts `f2` before `f10`, and `t0.25` before `t0.5`. But `r1.10` beside `r1.9` counts, and is no decimal."""
+    fractions = [re.findall(r"(?<=\d\.)\d+", path.name) for path in paths]
+    counting = any(
+        len(set(map(len, digits))) > 1 and any(len(x) > 1 and x.endswith("0") for x in digits)
+        for digits in zip(*fractions, strict=False)
+    )
+    number = r"(\d+)" if counting else r"((?:(?<![^_=/ ])-)?\d+(?:\.\d+)?(?:e[-+]\d+)?)"
+
+    def key(path: Path) -> list[tuple[float, str]]:
+        pieces = re.split(number, path.as_posix().lower())
+        return [(float(piece), "") if index % 2 else (0, piece) for index, piece in enumerate(pieces)]
+
+    return sorted(paths, key=key)
 
 
 def _candidates(path: Path) -> list[Reader]:
@@ -81,4 +91,4 @@ def _sequence_in(folder: Path) -> list[Path]:
     if len(runs) > 1:
         examples = sorted(re.sub(r"\d+", "*", p[0].stem) + p[0].suffix if p[1:] else p[0].name for p in runs.values())
         raise InputError(f"{folder}: the folder holds several data sets; name one of {', '.join(examples[:8])}")
-    return sorted(next(iter(runs.values())), key=natural_order)
+    return in_natural_order(next(iter(runs.values())))

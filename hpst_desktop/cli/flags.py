@@ -23,7 +23,8 @@ def add_flags(parser: argparse.ArgumentParser, declaration: type, title: str, ab
         key = _key(declaration, option.name)
         try:
             if option.positional:
-                group.add_argument(key, nargs="?", **settings | {"metavar": option.name.upper()})
+                settings["metavar"] = option.name.upper()
+                group.add_argument(key, nargs="?", **settings)
             else:
                 group.add_argument(option.flag, dest=key, **settings)
         except argparse.ArgumentError:

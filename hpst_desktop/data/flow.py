@@ -197,7 +197,7 @@ class Flow:
     def with_notes(self, *notes: str) -> "Flow":
         return replace(self, origin=replace(self.origin, notes=(*self.origin.notes, *notes)))
 
-    def masked(self, invalid: Array, reason: str, *, solid: bool = False) -> "Flow":
+    def masked(self, invalid: Any, reason: str, *, solid: bool = False) -> "Flow":
         """This flow with more samples invalid. `solid` says that they lie in a body and are not gaps."""
         if not invalid.any():
             return self
@@ -213,7 +213,7 @@ class Flow:
 
     def _checked(self, name: str, given: ArrayLike, vector: bool | None = None) -> Array:
         values = read_only(given)
-        widths = {True: [(2,), (3,)], False: [()], None: [(), values.shape[1:2]]}[vector]
+        widths: list[tuple[int, ...]] = [(2,), (3,)] if vector else [(), values.shape[1:2] if vector is None else ()]
         if values.dtype.kind not in "biuf":
             raise InputError(f"{name} must hold real numbers, not {values.dtype}")
         if values.shape[:1] != (len(self),) or values.shape[1:] not in widths:

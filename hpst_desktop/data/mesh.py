@@ -73,6 +73,11 @@ class Cells:
         lists = IndexLists(np.arange(count + 1) * size, corners.astype(np.int64).ravel())
         return cls(np.full(count, cell_type), lists)
 
+    @classmethod
+    def of_faces(cls, corners: IndexLists) -> "Cells":
+        """Lines, triangles, quads and polygons, by their number of points."""
+        return cls(np.select([corners.sizes == size for size in (2, 3, 4)], [LINE, TRIANGLE, QUAD], POLYGON), corners)
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:

@@ -128,8 +128,10 @@ def _unstructured(dataset: Any) -> Any:
 
 
 def _cell_dimension(grid: Any) -> int:
-    types = np.flatnonzero(np.bincount(vtk_to_numpy(grid.GetCellTypes()))) if grid.GetNumberOfCells() else []
-    return max((vtkCellTypeUtilities.GetDimension(int(kind)) for kind in types), default=0)
+    if not grid.GetNumberOfCells():
+        return 0
+    types = np.flatnonzero(np.bincount(vtk_to_numpy(grid.GetCellTypes())))
+    return max(vtkCellTypeUtilities.GetDimension(int(kind)) for kind in types)
 
 
 def _mesh(grid: Any) -> Mesh:

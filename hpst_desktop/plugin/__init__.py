@@ -7,7 +7,7 @@ from hpst_desktop.data.flow import Flow, Origin
 from hpst_desktop.data.interpret import interpret
 from hpst_desktop.data.joining import joined, with_cells_only
 from hpst_desktop.data.labels import find_vectors, parse_label
-from hpst_desktop.data.mesh import LINE, POLYGON, QUAD, TRIANGLE, Cells, IndexLists, Mesh, grid_cells
+from hpst_desktop.data.mesh import LINE, QUAD, Cells, IndexLists, Mesh, grid_cells
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.units import KINEMATIC, LENGTH_SCALE, METRES, PASCALS, SECONDS, Units, standard_unit
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from hpst_desktop.data.vtk_output import attach_fields, flow_to_vtk
 
 __all__ = [
-    "KINEMATIC", "LENGTH_SCALE", "LINE", "METRES", "PASCALS", "POLYGON", "QUAD", "SECONDS", "TRIANGLE",
+    "KINEMATIC", "LENGTH_SCALE", "LINE", "METRES", "PASCALS", "QUAD", "SECONDS",
     "Analysis", "Array", "Cells", "Flow", "IndexLists", "InputError", "Mesh", "Model", "Origin", "Predictor",
     "Progress", "ReadOptions", "Reader", "Result", "Sample", "Series", "Tool", "Training", "Units", "Writer",
     "attach_fields", "find_vectors", "flow_from_blocks", "flow_from_vtk", "flow_to_vtk", "grid_cells", "hookimpl",

@@ -132,12 +132,12 @@ class Window(QMainWindow):
         self.menuBar().addMenu("&View").addAction("&Reset camera", self._frame, "Ctrl+0")
 
     def _choose_file(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open a result")[0]:
-            self.open(Path(name))
+        if path := ask_for_path(self, "Open a result", fileMode=QFileDialog.ExistingFile):
+            self.open(path)
 
     def _choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self, "Open a case, or a folder of frames"):
-            self.open(Path(name))
+        if path := ask_for_path(self, "Open a case, or a folder of frames", fileMode=QFileDialog.Directory):
+            self.open(path)
 
     def _load(self, make: Callable[[], Study]) -> None:
         self.loading.start(lambda: (study := make(), Surface(study.flow)), lambda made: self._show(*made))
@@ -207,11 +207,16 @@ class Window(QMainWindow):
         if self.saving.busy:
             self.statusBar().showMessage("Still writing the last file.")
             return
-        dialog = QFileDialog(self, "Save", suggested, kinds, acceptMode=QFileDialog.AcceptSave)
-        dialog.setDefaultSuffix(Path(suggested).suffix)
-        if dialog.exec():
-            path = Path(dialog.selectedFiles()[0])
+        if path := ask_for_path(self, "Save", suggested, kinds, acceptMode=QFileDialog.AcceptSave):
             self.saving.start(partial(save, path), lambda _: self.statusBar().showMessage(f"Wrote {path}"))
+
+
+def ask_for_path(parent: QWidget, title: str, suggested: str = "", kinds: str = "", **mode: Any) -> Path | None:
+    dialog = QFileDialog(parent, title, suggested, kinds, **mode)
+    dialog.setDefaultSuffix(Path(suggested).suffix)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return path
 
 
 def _writer_filter() -> str:

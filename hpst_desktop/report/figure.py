@@ -55,7 +55,7 @@ def _map(axes: Any, analysis: Result, flow: Flow, field: str) -> None:
     x, y = flow.frame.to_local(flow.positions[rows], 2).T
     size = np.clip(40_000 / len(rows), 1, 30)
     dots = axes.scatter(
-        x, y, size, colouring.values[rows], "s", cmap=colouring.colours, vmin=low, vmax=high, linewidths=0
+        x, y, size, colouring.values[rows], marker="s", cmap=colouring.colours, vmin=low, vmax=high, linewidths=0
     )
     first, last = region_of_interest(flow, flow.frame.axes)
     if (first[:2] < last[:2]).all():

@@ -12,7 +12,7 @@ from hpst_desktop.scenes.framing import region_of_interest
 from hpst_desktop.scenes.surface import VALUES, Surface
 
 _INK = "#212529"
-_BAR_SHARE = 0.16  # of the height, kept free for the colour bar
+_BAR_SHARE = 0.18  # of the height, kept free for the colour bar
 
 
 class Scene:
@@ -46,18 +46,24 @@ class Scene:
         mapper = self._actor.mapper
         mapper.SetLookupTable(table)
         mapper.SetScalarRange(colouring.limits)
-        mapper.SetScalarModeToUseCellFieldData() if self._surface.at_cells else mapper.SetScalarModeToUsePointFieldData()
+        if self._surface.at_cells:
+            mapper.SetScalarModeToUseCellFieldData()
+        else:
+            mapper.SetScalarModeToUsePointFieldData()
         mapper.SelectColorArray(VALUES)
         mapper.SetColorModeToMapScalars()
         mapper.ScalarVisibilityOn()
         for title in list(self._plotter.scalar_bars.keys()):
             self._plotter.remove_scalar_bar(title, render=False)
-        self._plotter.add_scalar_bar(
+        bar = self._plotter.add_scalar_bar(
             colouring.title.replace("$", "").replace("|", "‖"),  # VTK would read these as mathematics
             mapper=mapper, color=_INK, n_labels=2 if two_tone else 5, n_colors=table.n_values, fmt="%.4g",
-            position_x=0.2, position_y=0.03, width=0.6, height=0.09, title_font_size=16, label_font_size=14,
-            vertical=False, render=False,
+            position_x=0.15, position_y=0.02, width=0.7, height=0.13, title_font_size=18, label_font_size=16,
+            vertical=False, unconstrained_font_size=True, render=False,
         )  # fmt: skip
+        bar.SetMaximumHeightInPixels(64)
+        bar.SetBarRatio(0.25)
+        bar.SetVerticalTitleSeparation(6)
 
     def outline(self, region: Array | None) -> None:
         """Draw a line around the samples where `region` is true, or remove it."""

@@ -32,7 +32,11 @@ class Surface:
 
         self.normal = flow.frame.normal if flow.dimension == 2 else _quietest_axis(flow)
         self._origin = np.median(flow.positions, axis=0) + 1e-4 * np.ptp(mesh.points, axis=0)  # off the faces
-        sliced = grid.slice(self.normal, self._origin) if flow.dimension == grid.GetMaxSpatialDimension() == 3 else None
+        sliced = (
+            grid.slice(self.normal, origin=self._origin)
+            if flow.dimension == grid.GetMaxSpatialDimension() == 3
+            else None
+        )
         self.volume = grid if sliced is not None and sliced.n_cells else None
         self.shape: Any = grid.extract_surface(algorithm=None) if self.volume is None else sliced
 
@@ -51,7 +55,7 @@ class Surface:
         if self.volume is None or self.at_cells:
             return values[self._stored(self.shape)["row"]]
         self.volume.point_data[VALUES] = values[self.volume.point_data["row"]]
-        return self.volume.slice(self.normal, self._origin).point_data[VALUES]
+        return self.volume.slice(self.normal, origin=self._origin).point_data[VALUES]
 
     def _stored(self, dataset: Any) -> Any:
         return dataset.cell_data if self.at_cells else dataset.point_data

@@ -38,7 +38,7 @@ def hpst_readers() -> list[Reader]:
             signatures.openfoam,
             True,
         ),
-        Reader("ensight", "EnSight", "hpst_io.ensight:read", (".case", ".encas"), isolated=True),
+        Reader("ensight", "EnSight Gold", "hpst_io.ensight:read", (".case", ".encas"), isolated=True),
         Reader("exodus", "Exodus II", "hpst_io.exodus:read", (".e", ".exo", ".ex2", ".exii", ".g"), isolated=True),
         Reader("xdmf", "XDMF", "hpst_io.xdmf:read", (".xdmf", ".xmf"), isolated=True),
         Reader("fluent-cff", "Fluent CFF", "hpst_io.fluent:read_cff", (".cas.h5", ".dat.h5"), isolated=True),

@@ -28,7 +28,7 @@ def _flow(frame: Any, options: ReadOptions) -> Flow:
     x = scales.x.offset + scales.x.slope * (column + 0.5) * grid.x
     y = scales.y.offset + scales.y.slope * (row + 0.5) * grid.y
     z = scales.z.offset + scales.z.slope * (plane + 0.5) * grid.z if len(frame) > 1 else np.zeros_like(x)
-    components = {name: vectors[name].ravel() for name in vectors.dtype.names}
+    components = {name: vectors[name].ravel() for name in vectors.dtype.names or ()}
     units = Units(standard_unit(scales.x.unit), standard_unit(scales.i.unit))
     flow = interpret(Mesh(np.column_stack([x, y, z])), options, points=components, units=units)
     flow = flow.masked(np.ravel(frame.masks) == 0, "masked in DaVis", solid=True)

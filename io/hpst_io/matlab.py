@@ -70,4 +70,4 @@ def _from_hdf5(node: Any, file: h5py.File) -> Any:
 def _stated_units(text: Any) -> Units:
     """PIVlab writes `[m] respectively [m/s]`."""
     stated = re.findall(r"\[([^\]]*)\]", text) if isinstance(text, str) else []
-    return Units(*map(standard_unit, stated)) if len(stated) == 2 else Units()
+    return Units(standard_unit(stated[0]), standard_unit(stated[1])) if len(stated) == 2 else Units()

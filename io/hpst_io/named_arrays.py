@@ -47,7 +47,7 @@ def series_from_arrays(stored: Mapping[str, Array], options: ReadOptions, units:
     def load(step: int) -> Flow:
         return one_flow(columns(step), options, units=units).with_notes(*notes)
 
-    return Series.numbered(count, load) if times is None else Series(times, load)
+    return Series.numbered(count, load) if times is None else Series(times.tolist(), load)
 
 
 def _plain(name: str) -> str:

@@ -69,12 +69,10 @@ def variable_set(listed: str) -> set[int]:
 
 
 def numbers_in(record: Record, expected: int | None) -> Array:
-    """Commas separate numbers, unless the zone only comes out right with them as decimal marks."""
+    """Commas separate numbers, unless spaces do that and there is no decimal point."""
     body = record.body.replace(";", " ")
     if "." not in body and re.search(r"\d,\d", body) and re.search(r"\d,?[ \t]+[-+]?\d", body):
-        decimal = re.sub(r"(?<=\d),(?=\d)", ".", body)
-        if expected in (None, len(decimal.replace(",", " ").split())):
-            body = decimal
+        body = re.sub(r"(?<=\d),(?=\d)", ".", body)
     body = body.replace(",", " ").replace("D", "e").replace("d", "e").strip(" \t\n\x1a")
     if "*" in body:  # 3*0.5 stands for 0.5 three times
         if sum(map(int, re.findall(r"(\d+)\*", body))) > min(expected or 0, 1000 * len(body)):

@@ -23,11 +23,16 @@ def load(path: Path) -> Any:
         if not re.match(rb"(?i)\s*# *vtk", content[:80]):
             raise InputError("this is not a legacy VTK file")
         declared = {key.decode(): max(map(int, counts.split())) for key, counts in _COUNTS.findall(content)}
+        # VTK only notices that ASCII numbers run out if white space follows the last of them.
+        padded = content[:] + b"\n" if re.search(rb"(?im)^ASCII", content[:600]) and content[-1:].strip() else None
         last_line = content[-200:].rstrip().rpartition(b"\n")[2]
     for key, count in declared.items():
         check_claim(count, f"in {key}", path.stat().st_size, 1 / 8)
     reader = vtkDataSetReader()
     reader.SetFileName(str(path))
+    if padded:
+        reader.ReadFromInputStringOn()
+        reader.SetBinaryInputString(padded, len(padded))
     for kind in ("Scalars", "Vectors", "Normals", "Tensors", "ColorScalars", "TCoords", "Fields"):
         getattr(reader, f"ReadAll{kind}On")()
     dataset = output_of(reader, warnings_too=True)

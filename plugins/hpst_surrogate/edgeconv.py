@@ -35,37 +35,35 @@ class EdgeConv(nn.Module):
     def receive(self, h: Tensor, x: Tensor, sent: Tensor, neighbours: Tensor) -> Tensor:
         on_self, on_difference, on_displacement = self.first.weight.split(self._widths, dim=1)
         own = torch.addmm(self.first.bias, h, (on_self - on_difference).T).addmm_(x, on_displacement.T, alpha=-1)
-        passed, active_share = _ActiveMean.apply(own.detach(), sent, neighbours)
-        return self.second(passed.addcmul_(active_share, own))
+        return self.second(_MeanOfRelu.apply(own, sent, neighbours))  # type: ignore[no-untyped-call]
 
 
-class _ActiveMean(torch.autograd.Function):
-    """With m_ij = [own_i + sent_j > 0]: mean_j m_ij sent_j, and mean_j m_ij.
+class _MeanOfRelu(torch.autograd.Function):
+    """mean_j relu(own_i + sent_j). No edge tensor is kept: the backward pass works out the ReLU's mask again.
 
-    Then mean_j relu(own_i + sent_j) is linear in `own`, in plain torch, so the divergence penalty can
-    differentiate it twice. No edge tensor is kept: the backward pass works out the mask again.
+    It can be differentiated twice in `own`, which is what the divergence penalty needs.
     """
 
     @staticmethod
-    def forward(ctx: Any, own: Tensor, sent: Tensor, neighbours: Tensor) -> tuple[Tensor, Tensor]:
-        passed, share, k = torch.empty_like(own), torch.empty_like(own), neighbours.shape[1]
+    def forward(ctx: Any, own: Tensor, sent: Tensor, neighbours: Tensor) -> Tensor:
+        pooled = torch.empty_like(own)
         for rows, messages in _edge_sums(own, sent, neighbours):
-            torch.sum(messages.relu_(), 1, out=passed[rows]).div_(k)
-            torch.sum(messages.sign_(), 1, out=share[rows]).div_(k)
-            passed[rows].addcmul_(share[rows], own[rows], value=-1)
+            torch.mean(messages.relu_(), 1, out=pooled[rows])
         ctx.save_for_backward(own, sent, neighbours)
-        ctx.mark_non_differentiable(share)
-        ctx.set_materialize_grads(False)
-        return passed, share
+        return pooled
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor, _: None) -> tuple[None, Tensor, None]:
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None, None]:
         own, sent, neighbours = ctx.saved_tensors
-        total = torch.zeros_like(sent)
-        for rows, messages in _edge_sums(own, sent, neighbours):
-            masked = messages.relu_().sign_().mul_(gradient[rows, None] / neighbours.shape[1])
-            total.index_add_(0, neighbours[rows].ravel(), masked.flatten(0, 1))
-        return None, total, None
+        with torch.no_grad():
+            active_share = torch.empty_like(own)
+            for_sent = torch.zeros_like(sent) if ctx.needs_input_grad[1] else None
+            for rows, messages in _edge_sums(own, sent, neighbours):
+                torch.mean(messages.relu_().sign_(), 1, out=active_share[rows])
+                if for_sent is not None:
+                    masked = messages.mul_(gradient[rows, None] / neighbours.shape[1])
+                    for_sent.index_add_(0, neighbours[rows].ravel(), masked.flatten(0, 1))
+        return active_share.mul_(gradient), for_sent, None
 
 
 def _edge_sums(own: Tensor, sent: Tensor, neighbours: Tensor) -> Iterator[tuple[slice, Tensor]]:

@@ -58,6 +58,8 @@ class Network(nn.Module):
 def divergence(network: Network, points: Tensor, sent: Sequence[Tensor], scale: Tensor) -> Tensor:
     """Of the field `scale * output`, in as many of the points' own coordinates as `scale` has entries."""
     points = points.detach().requires_grad_()
+    if isinstance(network.layers[0], EdgeConv):
+        sent = [messages.detach() for messages in sent]  # they only switch ReLUs, so no slope varies with them
     output = network.query(points, sent)
     slopes = [torch.autograd.grad(output[:, i].sum(), points, create_graph=True)[0][:, i] for i in range(len(scale))]
     return torch.stack(slopes, dim=1) @ scale

@@ -22,7 +22,7 @@ class Objective:
         self.nodes, velocity = training.inputs[order], training.velocity[order]
         self.mean, self.spread = velocity.mean(axis=0), velocity.std(axis=0)
         with torch.random.fork_rng(devices=[]):
-            torch.random.default_generator.manual_seed(options.seed)
+            torch.default_generator.manual_seed(options.seed)
             self.network = Network(self.nodes, velocity.shape[1], options)
         slope = _mean_slope(self.nodes, velocity, self.network.neighbours[:, -1].numpy())
         self.network.to(device)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hpst_desktop.plugin import LINE, POLYGON, QUAD, TRIANGLE, Array, Cells, IndexLists, grid_cells
+from hpst_desktop.plugin import Array, Cells, IndexLists, grid_cells
 from hpst_io.cgns.tree import Node
 
 _MIXED, _NGON = 20, 22
@@ -81,8 +81,7 @@ def _faces(zone: Node, elements: Array, sections: dict[str, tuple[Array, Array, 
     size = np.concatenate(sizes)
     if len(size) == 1:
         return None
-    types = np.select([size[1:] == 2, size[1:] == 3, size[1:] == 4], [LINE, TRIANGLE, QUAD], POLYGON)
-    return Cells(types, IndexLists(size.cumsum(), np.concatenate(corners).astype(np.int64)))
+    return Cells.of_faces(IndexLists(size.cumsum(), np.concatenate(corners).astype(np.int64)))
 
 
 def _section(section: Node, count: int) -> tuple[Array, Array, Array]:

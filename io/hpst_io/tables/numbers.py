@@ -23,8 +23,13 @@ def parse_rows(source: Path | bytes, layout: Layout, wanted: list[int]) -> tuple
     return list(table.to_numpy().T), notes
 
 
+def _content(source: Path | bytes) -> bytes:
+    return source if isinstance(source, bytes) else source.read_bytes()
+
+
 def _regular(source: Path | bytes, layout: Layout, wanted: list[int]) -> pl.DataFrame | None:
-    if layout.separator is None:
+    # polars takes a point for a decimal mark even among decimal commas, where it may group thousands.
+    if layout.separator is None or (layout.decimal_comma and _content(source).count(b".") > layout.preamble.count(".")):
         return None
     schema = {str(i): pl.Float64 if i in wanted else pl.String for i in range(layout.width)}
     with suppress(pl.exceptions.PolarsError):
@@ -46,7 +51,7 @@ def _regular(source: Path | bytes, layout: Layout, wanted: list[int]) -> pl.Data
 
 
 def _irregular(source: Path | bytes, layout: Layout, wanted: list[int]) -> tuple[pl.DataFrame, list[str]]:
-    content = source if isinstance(source, bytes) else source.read_bytes()
+    content = _content(source)
     text = content.decode("utf-8-sig", errors="replace").encode() if not content.isascii() else content
     line, separator = pl.col("line"), layout.separator
     lines = pl.read_lines(text, row_index_name="number", row_index_offset=1).slice(layout.first_row)

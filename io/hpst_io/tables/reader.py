@@ -10,6 +10,7 @@ from hpst_desktop.plugin import Array, Flow, InputError, Mesh, ReadOptions, Seri
 from hpst_io.tables.columns import flow_from_columns
 from hpst_io.tables.layout import Layout, find_layout
 from hpst_io.tables.numbers import parse_rows
+from hpst_io.tables.positions import names_positions
 from hpst_io.tables.text import HEAD_BYTES, encoding_of
 
 LONGEST_HEAD = 1 << 24
@@ -82,6 +83,10 @@ def _names(layout: Layout, options: ReadOptions) -> list[str] | None:
         )
         known = positions[:dimension] + velocity[: layout.width - dimension]
         return known + [f"column_{index + 1}" for index in range(len(known), layout.width)]
+    above = re.split(r"[\s,;|\"#%]+", layout.preamble.rstrip().rpartition("\n")[2].strip(' #%"'))
+    if not layout.names and names_positions(above):
+        hint = "decimal commas need another separator, or quotes" if layout.separator == "," else "see --columns"
+        raise InputError(f"the header has {len(above)} names, but the rows have {layout.width} cells; {hint}")
     return layout.names
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
+from xml.sax.saxutils import escape
 
 import numpy as np
 from vtkmodules import vtkIOXML
@@ -11,7 +12,7 @@ from vtkmodules.vtkCommonDataModel import vtkImageData, vtkMultiBlockDataSet
 from vtkmodules.vtkFiltersGeometry import vtkGeometryFilter
 from vtkmodules.vtkIOLegacy import vtkUnstructuredGridWriter
 
-from hpst_desktop.plugin import Array, Flow, InputError, Mesh, Series, attach_fields, flow_to_vtk
+from hpst_desktop.plugin import Array, Flow, InputError, Mesh, Series, attach_fields, flow_to_vtk, leaves
 from hpst_io.vtk_pipeline import checked
 
 
@@ -81,6 +82,10 @@ def _reordered(flow: Flow, order: Array) -> Flow:
 
 
 def _write_xml(writer: Any, dataset: Any, path: Path) -> None:
+    for _, part in leaves(dataset):
+        for stored in (part.GetPointData(), part.GetCellData()):
+            for array in map(stored.GetArray, range(stored.GetNumberOfArrays())):
+                array.SetName(escape(array.GetName(), {'"': "&quot;"}))  # VTK writes names into the XML as they are
     writer.SetDataModeToBinary()
     writer.SetCompressionLevel(1)
     writer.SetHeaderTypeToUInt64()

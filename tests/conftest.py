@@ -1,0 +1,56 @@
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from hpst_desktop.cli.main import main
+from hpst_desktop.host import host
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    def refused(self, *words):
+        return self.code == 2 and not self.out and self.err.count("\n") == 1 and all(word in self.err for word in words)
+
+
+@pytest.fixture
+def cli(capfd):
+    """Runs the command in this process."""
+
+    def run(*words):
+        capfd.readouterr()
+        code = main([str(word) for word in words])
+        return Outcome(code, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def plugins():
+    """The host, restored after the test."""
+    before = dict(host().plugins)
+    yield host()
+    host().plugins = before
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference data beside the checkout, where there is any."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("the reference data is not here")
+    return folder

@@ -1,0 +1,54 @@
+import os
+import time
+
+import pytest
+
+import hpst_desktop as hpst
+from hpst_desktop.plugin import Reader, hookimpl
+from hpst_desktop.worker import Crashed, Worker
+
+
+def count_until_cancelled(progress):
+    print("noise on stdout", flush=True)
+    count = 0
+    while not progress.cancelled:
+        progress.report("Counting", count := count + 1)
+        time.sleep(0.01)
+    return count
+
+
+def crash(*_):
+    os.abort()
+
+
+def hang(*_):
+    time.sleep(1000)
+
+
+def test_a_worker_reports_progress_and_keeps_its_result_when_cancelled():
+    with Worker() as worker:
+        assert worker.call(count_until_cancelled, listener=lambda update: update.done == 3 and worker.cancel()) >= 3
+    assert not worker.alive
+
+
+def test_errors_and_crashes_reach_the_caller():
+    with Worker(quiet=True) as worker:
+        with pytest.raises(hpst.InputError, match="no such file"):
+            worker.call(hpst.read, "missing.vtu")
+        with pytest.raises(Crashed):
+            worker.call(crash)
+
+
+@pytest.mark.parametrize("read", [crash, hang])
+def test_a_reader_that_crashes_or_hangs_is_one_line_and_the_next_read_works(read, plugins, cli, tmp_path, monkeypatch):
+    class Plugin:
+        @hookimpl
+        def hpst_readers(self):
+            return [Reader("crashing", "Crashes.", read, (".crash",), isolated=True)]
+
+    plugins.register("crashing", Plugin())
+    (tmp_path / "a.crash").write_text("data")
+    with monkeypatch.context() as patch:
+        patch.setattr("hpst_desktop.isolation.PATIENCE_SECONDS", 1)
+        assert cli("info", tmp_path / "a.crash").refused("a.crash", "damaged")
+    assert len(hpst.read(hpst.write(hpst.read("wake"), tmp_path / "a.vtk"))) == 3024

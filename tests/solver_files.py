@@ -1,0 +1,256 @@
+"""Small files in each solver's format. All hold the flow of `truth`, on a 5 x 4 grid of points."""
+
+import h5py
+import meshio
+import numpy as np
+import pyvista as pv
+from vtkmodules.vtkIOExodus import vtkExodusIIWriter
+
+import truth
+
+POINTS, QUADS = truth.grid(), truth.quads()
+CENTRES = POINTS[QUADS].mean(axis=1)
+INLET = np.array([[5, 0], [10, 5], [15, 10]])
+
+
+def wide(vectors):
+    return np.pad(vectors, ((0, 0), (0, 1)))
+
+
+def plane(at_cells=False):
+    grid = pv.UnstructuredGrid({pv.CellType.QUAD: QUADS}, wide(POINTS))
+    stored, places = (grid.cell_data, CENTRES) if at_cells else (grid.point_data, POINTS)
+    stored["U"], stored["p"] = wide(truth.velocity(places)), truth.pressure(places)
+    return grid
+
+
+def _edges():
+    """Each edge of the grid with the cells on its two sides, the second being None on the boundary."""
+    edges = {}
+    for cell, corners in enumerate(QUADS.tolist()):
+        for a, b in zip(corners, corners[1:] + corners[:1], strict=True):
+            if (b, a) in edges:
+                edges[b, a][1] = cell
+            else:
+                edges[a, b] = [cell, None]
+    inner = {edge: cells for edge, cells in edges.items() if cells[1] is not None}
+    inlet = {edge: cells for edge, cells in edges.items() if list(edge) in INLET.tolist()}
+    return inner, inlet, {edge: cells for edge, cells in edges.items() if edge not in inner and edge not in inlet}
+
+
+def openfoam(case, times=("0", "0.5", "10"), pressure_dimensions="0 2 -2", shift=0.0):
+    def put(name, kind, body):
+        (case / name).parent.mkdir(parents=True, exist_ok=True)
+        (case / name).write_text(
+            f"FoamFile {{ version 2.0; format ascii; class {kind}; object {name.split('/')[-1]}; }}\n{body}\n"
+        )
+
+    def listed(items):
+        lines = [f"({' '.join(map(str, item))})" if isinstance(item, list) else str(item) for item in items]
+        return f"{len(lines)}\n(\n" + "\n".join(lines) + "\n)"
+
+    (inner, inlet, walls), count = _edges(), len(POINTS)
+    sides = {**dict(sorted(inner.items(), key=lambda item: item[1])), **inlet, **walls}
+    faces = [[a, b, b + count, a + count] for a, b in sides] + QUADS[:, ::-1].tolist() + (QUADS + count).tolist()
+    points = np.vstack([wide(POINTS), wide(POINTS) + [0, 0, 0.1]]) + [shift, 0, 0]
+    put("constant/polyMesh/points", "vectorField", listed(points.tolist()))
+    put("constant/polyMesh/faces", "faceList", listed([f"4({' '.join(map(str, face))})" for face in faces]))
+    put(
+        "constant/polyMesh/owner",
+        "labelList",
+        listed([cells[0] for cells in sides.values()] + 2 * [*range(len(QUADS))]),
+    )
+    put(
+        "constant/polyMesh/neighbour",
+        "labelList",
+        listed([cells[1] for cells in sides.values() if cells[1] is not None]),
+    )
+    patches = [("inlet", "patch", len(inlet)), ("walls", "wall", len(walls)), ("frontAndBack", "empty", 2 * len(QUADS))]
+    starts = np.cumsum([len(inner), len(inlet), len(walls)])
+    entries = [
+        f"{name} {{ type {kind}; nFaces {n}; startFace {s}; }}"
+        for (name, kind, n), s in zip(patches, starts, strict=True)
+    ]
+    put("constant/polyMesh/boundary", "polyBoundaryMesh", listed(entries))
+    put("system/controlDict", "dictionary", "writeControl timeStep; writeInterval 1; deltaT 1; timeFormat general;")
+    boundary = (
+        "boundaryField { inlet { type zeroGradient; } walls { type zeroGradient; } frontAndBack { type empty; } }"
+    )
+    centres = CENTRES + [shift, 0]
+    for time in times:
+        values = wide(truth.velocity(centres)) * (time == times[-1])
+        field = f"internalField nonuniform List<vector> {listed(values.tolist())};"
+        put(f"{time}/U", "volVectorField", f"dimensions [0 1 -1 0 0 0 0];\n{field}\n{boundary}")
+        field = f"internalField nonuniform List<scalar> {listed(truth.pressure(centres).tolist())};"
+        put(f"{time}/p", "volScalarField", f"dimensions [{pressure_dimensions} 0 0 0 0];\n{field}\n{boundary}")
+    return case
+
+
+def _cgns_node(parent, name, label, data=None):
+    group = parent.create_group(name, track_order=True)
+    values = np.frombuffer(data.encode(), np.int8) if isinstance(data, str) else np.asarray(data)
+    kind = "MT" if data is None else {"int8": "C1", "float32": "R4", "float64": "R8"}.get(values.dtype.name, "I4")
+    for key, text, size in (("name", name, 33), ("label", label, 33), ("type", kind, 3)):
+        group.attrs.create(key, np.bytes_(text), dtype=f"S{size}")
+    group.attrs["flags"] = np.array([1], np.int32)
+    if data is not None:
+        group[" data"] = values.astype(np.int32) if kind == "I4" else values
+    return group
+
+
+def cgns(path):
+    """Two bases, in millimetres: a structured zone with momentum at cells and a ghost layer, and a solid beside it."""
+    with h5py.File(path, "w", track_order=True) as file:
+        for key, text, size in (
+            ("name", "HDF5 MotherNode", 33),
+            ("label", "Root Node of HDF5 File", 33),
+            ("type", "MT", 3),
+        ):
+            file.attrs.create(key, np.bytes_(text), dtype=f"S{size}")
+        file[" format"] = np.frombuffer(b"IEEE_LITTLE_32\0", np.int8)
+        file[" hdf5version"] = np.frombuffer(b"HDF5 Version 1.10.8".ljust(33, b"\0"), np.int8)
+        _cgns_node(file, "CGNSLibraryVersion", "CGNSLibraryVersion_t", np.float32([3.4]))
+        for index, zones in enumerate([("left",), ("right", "block")]):
+            base = _cgns_node(file, f"Base{index}", "CGNSBase_t", [2, 2])
+            units = "".join(unit.ljust(32) for unit in ("Kilogram", "Millimeter", "Second", "Kelvin", "Radian"))
+            _cgns_node(
+                base, "DimensionalUnits", "DimensionalUnits_t", np.frombuffer(units.encode(), np.int8).reshape(5, 32)
+            )
+            for name in zones:
+                (_structured_zone if name != "right" else _unstructured_zone)(base, name)
+    return path
+
+
+def _zone(base, name, kind, sizes, points, shape):
+    zone = _cgns_node(base, name, "Zone_t", sizes)
+    _cgns_node(zone, "ZoneType", "ZoneType_t", kind)
+    coordinates = _cgns_node(zone, "GridCoordinates", "GridCoordinates_t")
+    for axis, values in zip("XY", points.T, strict=True):
+        _cgns_node(coordinates, f"Coordinate{axis}", "DataArray_t", values.reshape(shape))
+    return zone
+
+
+def _solution(zone, centres, shape, ghosts):
+    solution = _cgns_node(zone, "Solution", "FlowSolution_t")
+    _cgns_node(solution, "GridLocation", "GridLocation_t", "CellCenter")
+    if ghosts:
+        _cgns_node(solution, "Rind", "Rind_t", [1, 1, 1, 1])
+    density, (u, v) = 1 + centres[:, 0], truth.velocity(centres).T
+    for name, values in {
+        "Density": density,
+        "MomentumX": density * u,
+        "MomentumY": density * v,
+        "Pressure": truth.pressure(centres),
+    }.items():
+        _cgns_node(solution, name, "DataArray_t", np.pad(values.reshape(shape), ghosts, constant_values=99))
+
+
+def _structured_zone(base, name):
+    zone = _zone(base, name, "Structured", [[5, 4], [4, 3], [0, 0]], POINTS + [4 * (name == "block"), 0], (4, 5))
+    if name != "block":
+        _solution(zone, CENTRES, (3, 4), ghosts=1)
+        inlet = _cgns_node(_cgns_node(zone, "ZoneBC", "ZoneBC_t"), "inlet", "BC_t", "BCInflow")
+        _cgns_node(inlet, "PointRange", "IndexRange_t", [[1, 1], [1, 4]])
+
+
+def _unstructured_zone(base, name):
+    zone = _zone(base, name, "Unstructured", [[20], [12], [0]], POINTS + [2, 0], (20,))
+    edges = np.column_stack([np.full(3, 3), INLET + 5])
+    for label, kind, span, nodes in (("cells", 7, [1, 12], QUADS + 1), ("edges", 20, [13, 15], edges)):
+        section = _cgns_node(zone, label, "Elements_t", [kind, 0])
+        _cgns_node(section, "ElementRange", "IndexRange_t", span)
+        _cgns_node(section, "ElementConnectivity", "DataArray_t", nodes.ravel())
+    _solution(zone, CENTRES + [2, 0], (12,), ghosts=0)
+    outlet = _cgns_node(_cgns_node(zone, "ZoneBC", "ZoneBC_t"), "outlet", "BC_t", "BCOutflow")
+    _cgns_node(outlet, "GridLocation", "GridLocation_t", "EdgeCenter")
+    _cgns_node(outlet, "PointList", "IndexArray_t", [[13], [14], [15]])
+
+
+def ensight(path, binary=False):
+    def text(line):
+        return line.encode().ljust(80, b"\0") if binary else line.encode() + b"\n"
+
+    def numbers(values):
+        values = np.asarray(values)
+        if binary:
+            return values.astype("<i4" if values.dtype.kind == "i" else "<f4").tobytes()
+        lines = values.reshape(len(values), -1).tolist()
+        return "".join(
+            "".join(f"{x:10d}" if isinstance(x, int) else f"{x:12.5e}" for x in row) + "\n" for row in lines
+        ).encode()
+
+    parts = [("fluid", POINTS, "quad4", QUADS), ("inlet", POINTS[::5], "bar2", INLET // 5)]
+    geometry = text("C Binary") * binary + b"".join(map(text, ["a grid", "of quads", "node id off", "element id off"]))
+    fields = {"vel": text("velocity"), "scl": text("pressure")}
+    for number, (name, points, kind, cells) in enumerate(parts, 1):
+        start = text("part") + numbers([number])
+        geometry += start + text(name) + text("coordinates") + numbers([len(points)]) + numbers(wide(points).T.ravel())
+        geometry += text(kind) + numbers([len(cells)]) + numbers(cells + 1)
+        fields["vel"] += start + text("coordinates") + numbers(wide(truth.velocity(points)).T.ravel())
+        fields["scl"] += start + text("coordinates") + numbers(truth.pressure(points))
+    for suffix, content in {"geo": geometry, **fields}.items():
+        path.with_suffix(f".{suffix}").write_bytes(content)
+    variables = f"scalar per node: pressure {path.stem}.scl\nvector per node: velocity {path.stem}.vel\n"
+    path.write_text(f"FORMAT\ntype: ensight gold\nGEOMETRY\nmodel: {path.stem}.geo\nVARIABLE\n{variables}")
+    return path
+
+
+def exodus(path):
+    grid = plane()
+    grid.cell_data["ObjectId"] = np.ones(grid.n_cells, np.int32)
+    writer = vtkExodusIIWriter()
+    writer.SetFileName(str(path))
+    writer.SetInputData(grid)
+    writer.Write()
+    return path
+
+
+def with_meshio(path, **settings):
+    data = {"velocity": wide(truth.velocity(POINTS)), "pressure": truth.pressure(POINTS)}
+    meshio.write(path, meshio.Mesh(wide(POINTS), [("quad", QUADS)], data), **settings)
+    return path
+
+
+def fluent(path):
+    """An ASCII case with binary data, as a pair of files."""
+    text = f'(0 "a grid")\n(2 2)\n(10 (0 1 {len(POINTS):x} 0 2))\n(12 (0 1 {len(QUADS):x} 0))\n(13 (0 1 1f 0))\n'
+    text += f"(10 (1 1 {len(POINTS):x} 1 2)(\n{truth.rows(POINTS)}))\n(12 (2 1 {len(QUADS):x} 1 3))\n"
+    first, zones = 1, [("interior", "inside", 2), ("velocity-inlet", "inlet", 10), ("wall", "walls", 3)]
+    for zone, (edges, (_, _, kind)) in enumerate(zip(_edges(), zones, strict=True), 3):
+        lines = "".join(
+            f"{a + 1:x} {b + 1:x} {c + 1:x} {0 if d is None else d + 1:x}\n" for (a, b), (c, d) in edges.items()
+        )
+        text += f"(13 ({zone:x} {first:x} {first + len(edges) - 1:x} {kind:x} 2)(\n{lines}))\n"
+        first += len(edges)
+    text += "".join(
+        f"(45 ({zone} {kind} {name})())\n" for zone, (kind, name, _) in enumerate([("fluid", "fluid", 0), *zones], 2)
+    )
+    path.write_text(text)
+    data = b'(0 "results")\n(4 (60 0 0 1 2 4 4 4 8 8 8 4))\n'
+    for number, values in zip((1, 111, 112), (truth.pressure(CENTRES), *truth.velocity(CENTRES).T), strict=True):
+        data += b"(3300 (%d 2 1 0 1 1 12)\n(" % number + values.tobytes() + b")\nEnd of Binary Section   3300)\n"
+    path.with_suffix(".dat").write_bytes(data)
+    return path
+
+
+def nek5000(path, steps=2, order="<"):
+    """Two elements of 3 x 3 nodes, stored in reverse. Only the first file has coordinates."""
+    elements = [truth.grid(3, 3) + [1, 0], truth.grid(3, 3)]
+    for step in range(1, steps + 1):
+        stored = "XUP" if step == 1 else "UP"
+        blocks = {"X": np.asarray, "U": truth.velocity, "P": truth.pressure}
+        header = f"#std 8 3 3 1 2 2 {0.5 * step:.13E} {step} 0 1 {stored}".ljust(132).encode()
+        values = np.concatenate([blocks[letter](nodes).T.ravel() for letter in stored for nodes in elements])
+        numbers = np.array(6.54321, order + "f4"), np.array([2, 1], order + "i4"), values.astype(order + "f8")
+        path.with_name(f"{path.stem}0.f{step:05d}").write_bytes(header + b"".join(x.tobytes() for x in numbers))
+    path.write_text(f"filetemplate: {path.stem}%01d.f%05d\nfirsttimestep: 1\nnumtimesteps: {steps}\n")
+    return path
+
+
+def su2_restart(path, table=None):
+    x, y, u, v, p = (truth.table() if table is None else table).T
+    columns = {"x": x, "y": y, "Density": 2 + 0 * x, "X-Momentum": 2 * u, "Y-Momentum": 2 * v, "Pressure": p}
+    names = b"".join((name.encode() + b"\0").ljust(33, b"\xe9") for name in columns)
+    header = np.array([535532, len(columns), len(x), 0, 0], "<i4").tobytes()
+    path.write_bytes(header + names + np.column_stack(list(columns.values())).tobytes())
+    return path
