@@ -51,7 +51,7 @@ class Candidate:
         first = next(iter(columns.values()))
         if first.ndim == 2:
             return first
-        return side_by_side([columns[i] if i in columns else np.zeros_like(first) for i in range(max(columns) + 1)])
+        return side_by_side(columns, max(columns) + 1)
 
 
 def velocity_candidates(arrays: Mapping[str, Array]) -> list[Candidate]:

@@ -26,6 +26,8 @@ def gradient_weights(offsets: Array, degree: int) -> tuple[Array, Array]:
     terms = local if degree == 1 else np.concatenate([local, local[..., first] * local[..., second]], axis=2)
     weight = present / (np.einsum("mkd,mkd->mk", local, local) + 0.1)
     weighted = terms.mT * (weight / weight.sum(axis=1, keepdims=True).clip(min=1e-300))[:, None, :]
-    inverse = np.linalg.inv(weighted @ terms + 1e-14 * np.eye(terms.shape[2]))
+    normal = weighted @ terms
+    ridge = 1e-14 * (1 + np.einsum("mii->m", normal))  # keeps the ill-posed ones invertible, to be rejected below
+    inverse = np.linalg.inv(normal + ridge[:, None, None] * np.eye(terms.shape[2]))
     amplification = np.abs(np.einsum("mii->mi", inverse)).max(axis=1)
     return whitening @ inverse[:, :dimension] @ weighted, spans & (amplification < _LARGEST_AMPLIFICATION)

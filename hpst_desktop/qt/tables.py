@@ -23,4 +23,5 @@ class TextTable(QTableWidget):
         for row, cells in enumerate(rows):
             for column, text in enumerate(cells):
                 self.setItem(row, column, QTableWidgetItem(text))
-        self.resizeColumnsToContents()
+        for column in range(self.columnCount() - 1):
+            self.resizeColumnToContents(column)

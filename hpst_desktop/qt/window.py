@@ -107,7 +107,7 @@ class Window(QMainWindow):
 
     def _dock(self, title: str, panel: QWidget, area: Any) -> QDockWidget:
         dock = QDockWidget(title, features=QDockWidget.DockWidgetMovable, visible=False)
-        panel.setMinimumWidth(290)
+        panel.setMinimumWidth(320)
         dock.setWidget(panel)
         self.addDockWidget(area, dock)
         return dock

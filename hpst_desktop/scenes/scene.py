@@ -58,12 +58,12 @@ class Scene:
         bar = self._plotter.add_scalar_bar(
             colouring.title.replace("$", "").replace("|", "‖"),  # VTK would read these as mathematics
             mapper=mapper, color=_INK, n_labels=2 if two_tone else 5, n_colors=table.n_values, fmt="%.4g",
-            position_x=0.15, position_y=0.02, width=0.7, height=0.13, title_font_size=18, label_font_size=16,
-            vertical=False, unconstrained_font_size=True, render=False,
+            position_x=0.15, position_y=0.02, width=0.7, height=0.17, title_font_size=18, label_font_size=16,
+            vertical=False, unconstrained_font_size=True, fill=True, background_color="white", render=False,
         )  # fmt: skip
-        bar.SetMaximumHeightInPixels(64)
-        bar.SetBarRatio(0.25)
-        bar.SetVerticalTitleSeparation(6)
+        bar.SetMaximumHeightInPixels(68)
+        bar.SetBarRatio(0.22)
+        bar.GetTitleTextProperty().SetLineOffset(-10)  # clear of the labels
 
     def outline(self, region: Array | None) -> None:
         """Draw a line around the samples where `region` is true, or remove it."""

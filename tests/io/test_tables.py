@@ -119,6 +119,7 @@ def test_decimal_commas_that_first_appear_late_are_read(read):
         ("x;y;u;v\n0;0;1,5;1\n1;0;2.5;1\n1;1;2,5;2\n", "line 3.*'2.5'"),
         ("x,y,u,v\n0,5,0,5,1,5,2,5\n1,5,0,5,1,5,2,5\n", "decimal commas"),
         ("x,y,u,v\n0,0,1,1\n,1,1,1\n1,1,2,2\n", "point 2 of 3 has no usable position"),
+        ("x,y,u,v\n0,0,1,1\n#DIV/0!,1,1,1\n1,1,2,2\n", "point 2 of 3 has no usable position"),
         ("x,y,u,v,u\n0,0,1,1,2\n1,0,1,1,2\n", "two different columns are named 'u'"),
         ("a,b,c,d\n0,0,1,1\n1,0,1,1\n", "--columns"),
         ("0.1 0.2 1 1\n0.7 0.3 1 1\n0.5 0.9 1 1\n", "no header; name its 4 columns"),

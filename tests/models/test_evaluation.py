@@ -60,7 +60,7 @@ def test_a_saved_model_predicts_the_same(name, tmp_path):
     np.testing.assert_array_equal(hpst.load_model(model.save(tmp_path / "m.hpst"))(POINTS), model(POINTS))
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS])
+@pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize("points", [POINTS[:5], np.repeat(POINTS[:3], 4, axis=0), POINTS[:, [0, 0]], POINTS * [1, 0]])
 def test_a_constant_field_on_awkward_points_is_reproduced(name, points):
     flow = hpst.Flow.from_arrays(points, np.tile([2.0, 0], (len(points), 1)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from hpst_desktop.plugin import InputError, standard_unit
 from hpst_io.tables.positions import names_positions
-from hpst_io.tables.text import COMMENT_MARKS, NO_VALUE, split_cells
+from hpst_io.tables.text import NO_VALUE, is_comment, split_cells
 
 _SEPARATORS = (",", ";", "\t", "|", None)
 _NUMBER = re.compile(
@@ -28,7 +28,7 @@ class Layout:
 
 
 def find_layout(lines: list[str]) -> Layout:
-    filled = [line for line in lines if line.strip(" \t\r,;|") and not line.lstrip().startswith(COMMENT_MARKS)]
+    filled = [line for line in lines if line.strip(" \t\r,;|") and not is_comment(line)]
     sample = filled[:: 1 + len(filled) // _SAMPLE_ROWS] + filled[-2:]
     separator, rows = max(((s, _number_rows(sample, s)) for s in _SEPARATORS), key=lambda tried: _score(tried[1]))
     if not rows:
@@ -86,7 +86,7 @@ def _header(lines: list[str], separator: str | None, width: int, length: int) ->
     names, first_row = None, None
     for index, line in enumerate(lines):
         cells = split_cells(line, separator)
-        if not line.lstrip().startswith(COMMENT_MARKS) and sum(map(_is_number, cells)) > 1 and len(cells) >= width:
+        if not is_comment(line) and sum(map(_is_number, cells)) > 1 and len(cells) >= width:
             if first_row is not None:
                 break
             first_row = index  # unless a header follows, and this was only a line of settings

@@ -7,7 +7,7 @@ import polars as pl
 
 from hpst_desktop.plugin import Array, InputError
 from hpst_io.tables.layout import Layout
-from hpst_io.tables.text import COMMENT_MARKS, NO_VALUE, cell_pattern, split_cells
+from hpst_io.tables.text import NO_VALUE, are_comments, cell_pattern, split_cells
 
 # Decimal mark and grouping mark, from the plainest. The first that reads every cell holds for the whole file.
 _CONVENTIONS = ((".", None), (",", None), (".", ",'\u00a0\u202f"), (",", ".'\u00a0\u202f"))
@@ -57,7 +57,7 @@ def _irregular(source: Path | bytes, layout: Layout, wanted: list[int]) -> tuple
     lines = pl.read_lines(text, row_index_name="number", row_index_offset=1).slice(layout.first_row)
     lines = lines.filter(
         line.str.strip_chars(' \t\r,;|"\x1a') != "",
-        ~pl.any_horizontal(line.str.strip_chars_start().str.starts_with(mark) for mark in COMMENT_MARKS),
+        ~are_comments(line),
         ~line.is_in([header.rstrip("\r") for header in layout.preamble.split("\n")]),  # repeated in joined files
     )
     lines, notes = _without_footer(lines, layout, wanted[0])
@@ -99,7 +99,7 @@ def _check_lengths(rows: pl.DataFrame, layout: Layout) -> None:
     cells = pl.col("cells")
     surplus = cells.list.slice(layout.width).list.join("").str.strip_chars(' \t\r,;|"') != ""
     for number, found in rows.filter((cells.list.len() < layout.width) | surplus).head(1).iter_rows():
-        cause = ": the file is truncated" if number == rows["number"][-1] and len(found) < layout.width else ""
+        cause = ": the file may be truncated" if number == rows["number"][-1] and len(found) < layout.width else ""
         if layout.separator == "," and len(found) > layout.width:
             cause = ": decimal commas need another separator, or quotes"
         raise InputError(f"line {number} has {len(found)} cells where the table has {layout.width}{cause}")

@@ -23,7 +23,7 @@ def _bits(mask: int) -> Rule:
     return lambda flags: np.nan_to_num(flags).astype(int) & mask > 0
 
 
-_NONZERO = Marks(lambda flags: flags != 0)
+_NONZERO = Marks(lambda flags: np.abs(flags) > 0)
 _PIVVIEW = Marks(lambda flags: (flags == 0) | _bits(4 | 8)(flags), _bits(2))  # no result, disabled; masked
 _PIVLAB = Marks(lambda flags: flags == 2, lambda flags: flags == 0)
 _MARKS = {

@@ -49,7 +49,7 @@ def find_positions(columns: Mapping[str, Array]) -> Positions:
 def _positions(axes: Mapping[int, str], columns: Mapping[str, Array]) -> Positions:
     units = {axis: parse_label(name).unit for axis, name in axes.items()}
     unit = next(filter(None, units.values()), None)
-    along = [np.zeros(len(columns[next(iter(axes.values()))]))] * 3
+    along = {}
     for axis, name in axes.items():
         own = units[axis]
         along[axis] = (
@@ -57,7 +57,7 @@ def _positions(axes: Mapping[int, str], columns: Mapping[str, Array]) -> Positio
             if own != unit and own in METRES and unit in METRES
             else columns[name]
         )
-    return Positions(side_by_side(along), list(axes.values()), unit)
+    return Positions(side_by_side(along, 3), list(axes.values()), unit)
 
 
 def find_time(columns: Mapping[str, Array], positions: Positions) -> tuple[str, Array] | None:
