@@ -5,7 +5,14 @@ from typing import Any
 
 from hpst_desktop.plugin.result import Result
 
-_HEADINGS = {"r2": "R²", "mae": "MAE", "rmse": "RMSE", "divergence": "mean |div|", "fit_seconds": "fit [s]"}
+_HEADINGS = {
+    "r2": "R²",
+    "r2_std": "±",
+    "mae": "MAE",
+    "rmse": "RMSE",
+    "divergence": "mean |div|",
+    "fit_seconds": "fit [s]",
+}
 
 
 def shown(value: Any) -> str:

@@ -13,7 +13,7 @@ from hpst_desktop.cli.flags import given
 from hpst_desktop.cli.printing import progress_bar
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.host import host
-from hpst_desktop.learning.comparison import SplitOptions
+from hpst_desktop.learning.splits import SplitOptions
 from hpst_desktop.plugin.records import Analysis, Model, Tool
 from hpst_desktop.qt.display import has_display
 from hpst_desktop.staging import check_target
@@ -68,7 +68,8 @@ def fit(arguments: Namespace) -> Result:
     with progress_bar() as progress:
         model = hpst.fit(data, arguments.model, progress=progress, **options)
     facts = {"model": model.model, **model.provenance, "time_dependent": model.space.timed}
-    return Result({**facts, "wrote": model.save(arguments.output)}, notes=origin.notes)
+    facts.pop("note", None)
+    return Result({**facts, "wrote": model.save(arguments.output)}, notes=[*origin.notes, *model.notes])
 
 
 def predict(arguments: Namespace) -> Result:

@@ -12,7 +12,7 @@ from hpst_desktop.cli import commands
 from hpst_desktop.cli.flags import add_flags, add_reading, add_source
 from hpst_desktop.errors import InputError
 from hpst_desktop.host import host
-from hpst_desktop.learning.comparison import SplitOptions
+from hpst_desktop.learning.splits import SplitOptions
 from hpst_desktop.learning.fitting import DEFAULT_MODEL
 from hpst_desktop.plugin.records import Analysis, Model, Tool
 
@@ -78,7 +78,7 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     _add_output(predict, "FILE", "The prediction.")
     add_reading(predict)
 
-    compare = command("compare", "Score every model on one split.")
+    compare = command("compare", "Score every model on held-out samples.")
     add_source(compare)
     compare.add_argument(
         "--models", nargs="+", default=(), metavar="MODEL", help="Such as rbf knn:k=8 edgeconv:preset=paper."

@@ -12,14 +12,16 @@ import numpy as np
 from hpst_desktop.analysis import prove
 from hpst_desktop.errors import PluginError, unknown
 from hpst_desktop.host import blaming, call, host
+from hpst_desktop.learning.bodies import body_markers
 from hpst_desktop.learning.samples import Samples
 from hpst_desktop.learning.surrogate import Surrogate
 from hpst_desktop.options import build
+from hpst_desktop.plugin.models import FACT
 from hpst_desktop.plugin.records import Model, Tool, resolve
 from hpst_desktop.progress import Progress
 from hpst_desktop.reading import Source, read_series
 
-DEFAULT_MODEL = "edgeconv"
+DEFAULT_MODEL = "stream-gnn"
 
 
 def fit(
@@ -58,7 +60,9 @@ def fit_samples(samples: Samples, record: Model, options: Any, progress: Progres
             fitted = call(function, samples.training(space), options=options, progress=progress)
         arrays = {name: np.asarray(values) for name, values in fitted.items()}
     origin = samples.last.origin
+    facts = {name.removeprefix(FACT): arrays.pop(name).item() for name in list(arrays) if name.startswith(FACT)}
     provenance = {
+        **facts,
         "source": Path(origin.source).name,
         "samples": len(samples),
         "fit_seconds": time.perf_counter() - started,
@@ -66,7 +70,11 @@ def fit_samples(samples: Samples, record: Model, options: Any, progress: Progres
         "theorems_proved": proved,
         "hpst_version": version("hpst-desktop"),
     }
-    return Surrogate(record.name, asdict(options), arrays, space, samples.last.location, provenance, origin.files)
+    markers = body_markers(samples.last)
+    places = np.insert(space.frame.to_local(markers[:, :3], 3), 3, 0, axis=1)
+    bodies = np.column_stack([space.scaled(places)[:, : space.frame.dimension], markers[:, 3]])
+    location = samples.last.location
+    return Surrogate(record.name, asdict(options), arrays, space, location, bodies, provenance, origin.files)
 
 
 def _theorems_hold() -> bool:

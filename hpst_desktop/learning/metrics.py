@@ -46,7 +46,7 @@ def mean_absolute_divergence(surrogate: Surrogate, nodes: Array, steps: Array) -
     space, dimension = surrogate.space, surrogate.space.frame.dimension
     shifts = np.eye(nodes.shape[1])[:dimension, None] * steps[:, None]
     probes = np.stack([nodes + shifts, nodes - shifts])
-    velocity = surrogate.evaluate(probes.reshape(-1, nodes.shape[1]))["velocity"][:, :dimension]
+    velocity = surrogate.evaluate(probes.reshape(-1, nodes.shape[1]), details=False)["velocity"][:, :dimension]
     ahead, behind = velocity.reshape(2, dimension, len(nodes), dimension)
-    divergence = np.einsum("ini->n", ahead - behind) / (2 * steps * space.scale[0] * space.units.length_scale)
+    divergence = np.einsum("ini->n", ahead - behind) / (2 * steps * space.length)
     return float(np.abs(divergence).mean())

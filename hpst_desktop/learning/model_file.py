@@ -20,6 +20,7 @@ from hpst_desktop.learning.surrogate import Surrogate
 from hpst_desktop.staging import staged
 
 FORMAT_VERSION = 1
+_BODIES = "hpst.bodies"
 _SPACE_ARRAYS = ("low", "high", "centre", "scale")
 
 
@@ -37,7 +38,9 @@ def save_model(surrogate: Surrogate, path: str | os.PathLike[str]) -> Path:
             **{name: getattr(space, name).tolist() for name in _SPACE_ARRAYS},
         }
     )
-    arrays = {name: np.asarray(values, order="C") for name, values in surrogate.arrays.items()}
+    arrays = {
+        name: np.asarray(values, order="C") for name, values in {**surrogate.arrays, _BODIES: surrogate.bodies}.items()
+    }
     metadata = {
         "hpst_format": str(FORMAT_VERSION),
         "description": description,
@@ -65,14 +68,9 @@ def load_model(path: str | os.PathLike[str]) -> Surrogate:
         stored = json.loads(metadata["description"])
         frame = Frame(stored["dimension"], np.array(stored["axes"]))
         space = Space(frame, Units(**stored["units"]), *(np.array(stored[name]) for name in _SPACE_ARRAYS))
+        bodies, provenance = arrays.pop(_BODIES), stored["provenance"]
         return Surrogate(
-            stored["model"],
-            stored["options"],
-            arrays,
-            space,
-            stored["location"],
-            stored["provenance"],
-            (source,),
+            stored["model"], stored["options"], arrays, space, stored["location"], bodies, provenance, (source,)
         )
     except InputError:
         raise

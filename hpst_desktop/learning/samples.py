@@ -1,6 +1,7 @@
 """Gather a source's valid samples in the form that every model is given."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from hpst_desktop.data.frame import Frame
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.units import METRES, Units
 from hpst_desktop.errors import InputError
+from hpst_desktop.learning.bodies import wall_positions
 from hpst_desktop.plugin.models import Training
 
 FEWEST_SAMPLES = 5
@@ -30,8 +32,8 @@ class Space:
     def timed(self) -> bool:
         return len(self.centre) > self.frame.dimension
 
-    def inputs(self, flow: Flow, time: float | None = None) -> Array:
-        """Where the flow's samples lie, at the given time, their own, or else the last that was fitted."""
+    def inputs(self, flow: Flow) -> Array:
+        """Where the flow's samples lie, at their own time, or else at the last that was fitted."""
         local = self.frame.to_local(flow.positions, 3) * self._length_ratio(flow.units)
         dimension, size = self.frame.dimension, (self.high - self.low)[:3].max()
         crosswise = flow.dimension == 2 and abs(flow.frame.normal @ self.frame.normal) < 0.999
@@ -40,9 +42,18 @@ class Space:
             raise InputError(f"{flow.origin.source} does not lie in the model's plane ({plane} plane)")
         columns = local[:, :dimension]
         if self.timed:
-            when = next(t for t in (time, flow.sample_times, flow.time, self.high[3]) if t is not None)
+            when = next(t for t in (flow.sample_times, flow.time, self.high[3]) if t is not None)
             columns = np.column_stack([columns, np.broadcast_to(when, len(flow))])
         return (columns - self.centre) / self.scale
+
+    def scaled(self, places: Array) -> Array:
+        """The inputs for rows of three local coordinates and a time."""
+        return (places[:, [*range(self.frame.dimension), *([3] if self.timed else [])]] - self.centre) / self.scale
+
+    @property
+    def length(self) -> float:
+        """One unit of the spatial inputs, in the velocity's length unit."""
+        return float(self.scale[0]) * self.units.length_scale
 
     def _length_ratio(self, units: Units) -> float:
         if units.length in METRES and self.units.length in METRES:
@@ -57,6 +68,8 @@ class Samples:
     last: Flow
     places: Array
     velocity: Array
+    pressure: Array | None
+    walls: Array
 
     def __len__(self) -> int:
         return len(self.places)
@@ -64,17 +77,27 @@ class Samples:
     @classmethod
     def of(cls, series: Series) -> "Samples":
         last = series.table or series[-1]
-        places, velocities = [], []
+        local = partial(last.frame.to_local, count=3)
+        places, velocities, pressures, walls = [], [], [], []
         for flow in [last] if series.table or len(series) == 1 else series:
-            velocities.append(last.frame.to_local(flow.require("velocity")[flow.valid], 3))
+            velocities.append(local(flow.require("velocity")[flow.valid]))
+            pressures.append((np.full(len(flow), np.nan) if flow.pressure is None else flow.pressure)[flow.valid])
             times = np.full(len(flow), flow.time or 0.0) if flow.sample_times is None else flow.sample_times
-            places.append(np.column_stack([last.frame.to_local(flow.positions, 3), times])[flow.valid])
+            places.append(np.column_stack([local(flow.positions), times])[flow.valid])
+            walls.append(np.insert(local(wall_positions(flow)), 3, flow.time or 0.0, axis=1))
         velocity = np.concatenate(velocities)
         crossing = np.abs(velocity[:, 2]).max(initial=0) > 1e-6 * np.abs(velocity).max(initial=0)
-        return cls(last, np.concatenate(places), velocity if last.dimension == 3 or crossing else velocity[:, :2])
+        return cls(
+            last,
+            np.concatenate(places),
+            velocity if last.dimension == 3 or crossing else velocity[:, :2],
+            None if last.pressure is None else np.concatenate(pressures, dtype=float),
+            np.concatenate(walls),
+        )
 
     def rows(self, chosen: Array) -> "Samples":
-        return replace(self, places=self.places[chosen], velocity=self.velocity[chosen])
+        pressure = None if self.pressure is None else self.pressure[chosen]
+        return replace(self, places=self.places[chosen], velocity=self.velocity[chosen], pressure=pressure)
 
     def space(self) -> Space:
         source, dimension = self.last.origin.source, self.last.dimension
@@ -88,9 +111,7 @@ class Samples:
         scale[:dimension] = np.sqrt(np.mean(scale[:dimension] ** 2))
         return Space(self.last.frame, self.last.units, low, high, used.mean(axis=0), scale)
 
-    def inputs(self, space: Space) -> Array:
-        columns = [*range(space.frame.dimension), *([3] if space.timed else [])]
-        return (self.places[:, columns] - space.centre) / space.scale
-
     def training(self, space: Space) -> Training:
-        return Training(self.inputs(space), self.velocity, space.frame.dimension)
+        walls = self.walls[np.isin(self.walls[:, 3], self.places[:, 3])]
+        inputs, dimension = space.scaled(self.places), space.frame.dimension
+        return Training(inputs, self.velocity, dimension, self.pressure, space.scaled(walls))

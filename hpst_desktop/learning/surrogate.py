@@ -15,8 +15,10 @@ from hpst_desktop.data.flow import Flow, Location, Origin
 from hpst_desktop.data.mesh import Mesh
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.units import Units
+from hpst_desktop.derivatives.invariants import divergence, vorticity
 from hpst_desktop.errors import InputError
 from hpst_desktop.host import blaming, call, host
+from hpst_desktop.learning.bodies import in_body
 from hpst_desktop.learning.samples import Space
 from hpst_desktop.options import build
 from hpst_desktop.plugin.models import Predictor
@@ -35,6 +37,7 @@ class Surrogate:
     arrays: Mapping[str, Array]
     space: Space
     location: Location
+    bodies: Array  # markers of solid and fluid, in the spatial inputs
     provenance: Mapping[str, Any]
     files: tuple[Path, ...] = ()  # that it was fitted to or loaded from; no output may replace one
 
@@ -44,12 +47,23 @@ class Surrogate:
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
+    @property
+    def notes(self) -> list[str]:
+        """What the model decided about the data, in words."""
+        return str(self.provenance.get("note", "")).splitlines()
+
     def __call__(self, positions: ArrayLike, time: ArrayLike | None = None) -> Array:
         """The velocity at (N, 2) or (N, 3) positions, along the axes of the file that was fitted."""
-        flow = Flow.from_arrays(positions)
-        if time is not None:
-            flow = replace(flow, sample_times=np.broadcast_to(time, len(flow)))
-        return self.predict(flow).require("velocity")
+        inputs = self._inputs_at(positions, time)
+        velocity = self._to_world(self.evaluate(inputs, details=False)["velocity"])
+        return np.where(self._in_body(inputs)[:, None], np.nan, velocity)
+
+    def gradient(self, positions: ArrayLike, time: ArrayLike | None = None) -> Array:
+        """The model's analytic velocity gradient, laid out as `Flow.gradient` gives it."""
+        predicted = self.evaluate(self._inputs_at(positions, time))
+        if "gradient" not in predicted:
+            raise InputError(f"the model {self.model} has no analytic gradient")
+        return predicted["gradient"] / self.space.length
 
     def predict(self, at: Source, *, time: float | None = None) -> Flow:
         """The prediction on the mesh or points of a source. Where that has velocity, `error` is the miss."""
@@ -60,23 +74,31 @@ class Surrogate:
             raise InputError("this model was fitted to one instant, so it cannot predict at another time")
         # A bare mesh has no samples of its own, so it gets them where the training data had them.
         location = self.location if at.mesh.cells is not None and at.velocity is None else at.location
-        flow = Flow(at.mesh, location=location, solid=at.solid if location == at.location else None, time=at.time)
-        flow = replace(flow, sample_times=at.sample_times, units=at.units, origin=at.origin)
-        predicted = dict(self.evaluate(self.space.inputs(flow, time)))
-        velocity = self.space.frame.to_world(predicted.pop("velocity"))
-        if not velocity[:, 2].any() and self.space.frame.axis_names == "xy":
-            velocity = velocity[:, :2]
-        units = self._units_at(at.units)
+        flow = Flow(
+            at.mesh, location=location, units=at.units, origin=at.origin, time=at.time if time is None else time
+        )
+        flow = replace(flow, sample_times=at.sample_times if time is None else None)
+        inputs = self.space.inputs(flow)
+        predicted = dict(self.evaluate(inputs))
+        velocity = self._to_world(predicted.pop("velocity"))
+        if "gradient" in predicted:
+            gradient = predicted.pop("gradient")[:, : self.space.frame.dimension] / self.space.length
+            predicted = {"vorticity": vorticity(gradient), "divergence": divergence(gradient), **predicted}
         if at.velocity is not None and time in (None, at.time):
             ours, theirs = self.space.units.metres_per_second, at.units.metres_per_second
             truth = three_wide(at.velocity) * (theirs / ours if ours and theirs else 1)
             predicted["error"] = np.linalg.norm(three_wide(velocity) - truth, axis=1)
-        if time is not None:
-            flow = replace(flow, time=time, sample_times=None)
+
+        # Cells and measured samples are fluid unless their own file says otherwise.
+        solid = at.solid if location == at.location else None
+        if solid is None and at.mesh.cells is None and at.velocity is None:
+            solid = self._in_body(inputs)
+        if solid is not None and solid.any():
+            predicted = {name: _blanked(values, solid) for name, values in predicted.items()}
         origin = Origin(f"{self.model} on {at.origin.source}", files=(*self.files, *at.origin.files))
-        pressure = predicted.pop("pressure", None)
+        pressure, units = predicted.pop("pressure", None), self._units_at(at.units)
         flow = replace(flow, velocity=velocity, pressure=pressure, fields=predicted, units=units, origin=origin)
-        return flow if flow.solid is None else flow.masked(flow.solid, "solid")
+        return flow if solid is None else flow.masked(solid, "solid", solid=True)
 
     def predict_series(self, at: Source) -> Series:
         """The prediction at every step of a source, made as each step is loaded."""
@@ -95,11 +117,11 @@ class Surrogate:
         local = np.column_stack([x.ravel("F") for x in np.meshgrid(*lines, indexing="ij")])
         return Flow(Mesh(space.frame.to_world(local)), units=space.units, origin=Origin("a grid"))
 
-    def evaluate(self, inputs: Array) -> Mapping[str, Array]:
+    def evaluate(self, inputs: Array, *, details: bool = True) -> Mapping[str, Array]:
         """The model's own output for inputs from `space`."""
         record = host().find(Model, self.model)
         with blaming(record):
-            predicted = self._predictor(inputs)
+            predicted = call(self._predictor, inputs, details=details)
             if predicted["velocity"].shape not in ((len(inputs), self.space.frame.dimension), (len(inputs), 3)):
                 raise ValueError(f"it predicted shape {predicted['velocity'].shape} for {len(inputs)} points")
         return predicted
@@ -116,3 +138,21 @@ class Surrogate:
 
     def _units_at(self, units: Units) -> Units:
         return replace(self.space.units, length=units.length) if units.length else self.space.units
+
+    def _inputs_at(self, positions: ArrayLike, time: ArrayLike | None) -> Array:
+        flow = Flow.from_arrays(positions)
+        return self.space.inputs(flow if time is None else replace(flow, sample_times=np.broadcast_to(time, len(flow))))
+
+    def _to_world(self, velocity: Array) -> Array:
+        in_plane = self.space.frame.axis_names == "xy" and velocity.shape[1] == 2
+        return velocity if in_plane else self.space.frame.to_world(velocity)
+
+    def _in_body(self, inputs: Array) -> Array:
+        dimension = self.space.frame.dimension
+        return in_body(self.bodies, inputs[:, :dimension]) if len(self.bodies) else np.zeros(len(inputs), bool)
+
+
+def _blanked(values: Array, rows: Array) -> Array:
+    blank = values.copy()
+    blank[rows] = np.nan if values.dtype.kind == "f" else 0
+    return blank

@@ -11,10 +11,11 @@ from hpst_desktop.data.mesh import LINE, QUAD, Cells, IndexLists, Mesh, grid_cel
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.units import KINEMATIC, LENGTH_SCALE, METRES, PASCALS, SECONDS, Units, standard_unit
+from hpst_desktop.derivatives.invariants import divergence, vorticity
 from hpst_desktop.errors import InputError
 from hpst_desktop.options import option
 from hpst_desktop.plugin.hooks import hookimpl
-from hpst_desktop.plugin.models import Predictor, Training
+from hpst_desktop.plugin.models import FACT, Predictor, Training
 from hpst_desktop.plugin.records import Analysis, Model, Reader, Sample, Tool, Writer, resolve
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.progress import Progress
@@ -24,10 +25,10 @@ if TYPE_CHECKING:
     from hpst_desktop.data.vtk_output import attach_fields, flow_to_vtk
 
 __all__ = [
-    "KINEMATIC", "LENGTH_SCALE", "LINE", "METRES", "PASCALS", "QUAD", "SECONDS",
+    "FACT", "KINEMATIC", "LENGTH_SCALE", "LINE", "METRES", "PASCALS", "QUAD", "SECONDS",
     "Analysis", "Array", "Cells", "Flow", "IndexLists", "InputError", "Mesh", "Model", "Origin", "Predictor",
     "Progress", "ReadOptions", "Reader", "Result", "Sample", "Series", "Tool", "Training", "Units", "Writer",
-    "attach_fields", "find_vectors", "flow_from_blocks", "flow_from_vtk", "flow_to_vtk", "grid_cells", "hookimpl",
+    "attach_fields", "divergence", "vorticity", "find_vectors", "flow_from_blocks", "flow_from_vtk", "flow_to_vtk", "grid_cells", "hookimpl",
     "interpret", "joined", "leaves", "option", "parse_label", "side_by_side", "standard_unit", "three_wide",
     "with_cells_only",
 ]  # fmt: skip

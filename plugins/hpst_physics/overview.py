@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hpst_desktop.plugin import Array, Flow, InputError, Result
+from hpst_desktop.plugin import Array, Flow, InputError, Result, divergence, vorticity
 from hpst_physics import kinematics
 from hpst_physics.bernoulli import bernoulli
 from hpst_physics.options import PhysicsOptions
@@ -52,7 +52,7 @@ def _moments(named: dict[str, Array], rows: Array) -> dict[str, float]:
 
 def _gradient_fields(flow: Flow) -> tuple[dict[str, Array], list[str]]:
     gradient = flow.gradient()[:, : flow.dimension]
-    fields = {"divergence": kinematics.divergence(gradient), "vorticity": kinematics.vorticity(gradient)}
+    fields = {"divergence": divergence(gradient), "vorticity": vorticity(gradient)}
     real, imaginary = kinematics.eigenvalues(gradient)
     fields |= {f"eigenvalue_{rank + 1}": values for rank, values in enumerate(real.T)}
     fields["eigenvalue_imaginary"] = imaginary

@@ -5,8 +5,9 @@ import torch
 from hpst_desktop.plugin import InputError
 
 
-def choose_device(wanted: str) -> torch.device:
+def choose_device(wanted: str, *, double_precision: bool = False) -> torch.device:
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    available["mps"] &= not double_precision  # Apple's GPUs have none
     if wanted == "auto":
         return torch.device(next(name for name, present in available.items() if present))
     if not available[wanted]:

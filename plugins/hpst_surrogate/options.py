@@ -1,9 +1,22 @@
-"""The hyperparameters of `edgeconv`."""
+"""The options of the surrogates."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from hpst_desktop.plugin import option
+
+
+@dataclass(frozen=True)
+class StreamOptions:
+    incompressible: Literal["auto", "yes", "no"] = option(
+        "auto", "yes makes the divergence exactly zero. auto does so unless the data shows that it is not."
+    )
+    reject_spurious: bool = option(True, "Find spurious vectors, flag them, and keep them out of the fit.")
+    centres: int = option(350, "Kernels on the finest broad level. More are slower.", minimum=10, maximum=2000)
+    steps: int = option(54, "Steps of the graph network. With 0, all kernels of a level share one shape.", minimum=0)
+    modes: int = option(32, "The most spatial modes of a changing flow.", minimum=2, maximum=256)
+    seed: int = option(0, "The seed of the centres and of the first weights.", minimum=0)
+    device: Literal["auto", "cpu", "cuda"] = option("auto", "Where to fit. auto takes a GPU if there is one.")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,36 @@
+"""Where the data lies, and where the fit missed it by more than the noise."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from hpst_desktop.plugin import Array
+from hpst_surrogate.stream.centres import axis_stretch
+
+_MOST_MARKERS = 50_000
+_AROUND = 16
+
+
+def survey(x: Array, residual: Array, weight: Array, random: np.random.Generator) -> dict[str, Array]:
+    """Markers at some of the samples, each with its reach and its excess variance; and the noise level."""
+    stretch, sound = axis_stretch(x), weight > 0.5
+    x, squares = x[sound] / stretch, np.mean(residual[sound] ** 2, axis=1)
+    places, place = np.unique(x, axis=0, return_inverse=True)
+    squares = np.bincount(place, squares) / np.bincount(place)
+    markers = places[random.choice(len(places), min(len(places), _MOST_MARKERS), replace=False)]
+    local = squares[KDTree(places).query(markers, range(1, min(_AROUND, len(places)) + 1), workers=-1)[1]].mean(axis=1)
+    reach = KDTree(markers).query(markers, [min(4 * x.shape[1], len(markers))], workers=-1)[0][:, 0]
+    noise = np.median(local)
+    excess = np.maximum(local - 1.5 * noise, 0)
+    return {"markers": markers, "stretch": stretch, "reach": reach, "excess": excess, "noise": np.sqrt(noise)}
+
+
+class Coverage:
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self._arrays, self._tree = arrays, KDTree(arrays["markers"])
+
+    def __call__(self, x: Array) -> tuple[Array, Array]:
+        """Whether each point lies outside the data, and the variance that the posterior knows nothing of."""
+        distance, nearest = self._tree.query(x / self._arrays["stretch"], workers=-1)
+        return distance > self._arrays["reach"][nearest], self._arrays["excess"][nearest]

@@ -1,0 +1,114 @@
+"""Bayesian ridge regression on a basis, for several fields at once, with noise and prior scales from the evidence."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+
+from hpst_surrogate.stream.kernels import Basis
+
+# Relative to the field's spread: the least noise, and what steadies a Gram matrix against its own rounding.
+_LEAST_NOISE = {torch.float32: 5e-4, torch.float64: 1e-5}
+_JITTER = {torch.float32: 3e-6, torch.float64: 1e-14}
+_BLOCK_ENTRIES = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """K fields of c components at N places. Shapes: x (N, d), values (N, c, K), weight (N,)."""
+
+    x: Tensor
+    values: Tensor
+    weight: Tensor
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def rows(self, chosen: Tensor | slice) -> "Observations":
+        return Observations(self.x[chosen], self.values[chosen], self.weight[chosen])
+
+    def weighted(self, weight: Tensor) -> "Observations":
+        return replace(self, weight=weight)
+
+    @property
+    def row_weights(self) -> Tensor:
+        return self.weight.repeat_interleave(self.values.shape[1])[:, None]
+
+
+class Posterior:
+    """Field k has weights N(0, scale_k) and all share one noise variance. MacKay's updates find both.
+
+    One eigendecomposition of the Gram matrix serves every field and every trial of the scales.
+    """
+
+    def __init__(self, seen: Observations, basis: Basis, design: Tensor | None = None) -> None:
+        """Without a `design`, it is made a block at a time, so that memory does not grow with the samples."""
+        precision, components = torch.float64 if design is None else design.dtype, seen.values.shape[1]
+        gram, moment = seen.x.new_zeros(basis.size, basis.size), seen.x.new_zeros(basis.size, seen.values.shape[2])
+        rows = len(seen) if design is not None else max(256, _BLOCK_ENTRIES // (basis.size * components))
+        for start in range(0, len(seen), rows):
+            block = seen.rows(slice(start, start + rows))
+            root = block.row_weights.sqrt()
+            scaled = (basis.design(block.x) if design is None else design) * root.to(precision)
+            gram += scaled.T @ scaled
+            moment += scaled.T.double() @ (root * block.values.flatten(0, 1))
+        gram.diagonal().mul_(1 + _JITTER[precision])
+        values, self._vectors = torch.linalg.eigh(gram)
+        self._values, self._projected = values.clamp(min=0)[:, None], self._vectors.T @ moment
+
+        energy = (seen.row_weights * seen.values.flatten(0, 1).square()).sum()
+        count = seen.weight.clamp(max=1).sum() * components * seen.values.shape[2]
+        least = _LEAST_NOISE[precision] ** 2
+        self.noise, self.scales = (0.01 * energy / count).clamp(min=least), torch.ones_like(moment[0])
+        for _ in range(30):
+            mean, used = self._mean(), (self._values * self._variances() / self.noise).sum(0)
+            misfit = (energy - (mean * (2 * self._projected - self._values * mean)).sum()).clamp(min=0)
+            self.noise = (misfit / (count - used.sum()).clamp(min=1)).clamp(min=least)
+            self.scales = (mean.square().sum(0) / used.clamp(min=1e-9)).clamp(1e-12, 1e4)
+        self.weights = self._vectors @ self._mean()
+        fit = (energy - (self._mean() * self._projected).sum()) / self.noise
+        volume = (self.scales / self._variances()).log().sum() + count * self.noise.log()
+        self.log_evidence = float(-(fit + volume) / 2)
+
+    def covariance(self) -> Tensor:
+        """Of the weights, summed over the fields."""
+        return (self._vectors * self._variances().sum(1)) @ self._vectors.T
+
+    def apply_covariance(self, columns: Tensor) -> Tensor:
+        """Each field's covariance times its own column."""
+        return self._vectors @ (self._variances() * (self._vectors.T @ columns))
+
+    def draws(self, count: int, generator: torch.Generator) -> Tensor:
+        """Random deviations of the weights, with the covariance of `covariance`."""
+        normal = torch.randn(len(self._vectors), count, generator=generator).to(self._vectors)
+        return self._vectors @ (self._variances().sum(1, keepdim=True).sqrt() * normal)
+
+    def _variances(self) -> Tensor:
+        return 1 / (self._values / self.noise + 1 / self.scales)
+
+    def _mean(self) -> Tensor:
+        return self._variances() * self._projected / self.noise
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """How a posterior fits each place. `missed` and `expected` are mean squares had the place been left out."""
+
+    fitted: Tensor
+    missed: Tensor
+    expected: Tensor
+    slope: Tensor  # of minus the log evidence, in the design matrix
+
+
+def diagnose(seen: Observations, design: Tensor, posterior: Posterior) -> Diagnosis:
+    fields, precision = seen.values.shape[2], seen.row_weights / posterior.noise
+    fitted = design.double() @ posterior.weights
+    residual = seen.values.flatten(0, 1) - fitted
+    slope = design @ posterior.covariance().to(design.dtype)
+    variance = torch.linalg.vecdot(slope, design).double().clamp(min=0)[:, None] / fields
+    kept = 1 - (variance * precision).clamp(max=0.95)
+    slope.addmm_(residual.to(slope), posterior.weights.T.to(slope), alpha=-1).mul_(precision.to(slope))
+    missed, expected = (residual / kept).square(), posterior.noise + variance / kept
+    return Diagnosis(
+        fitted.view_as(seen.values), missed.view(len(seen), -1).mean(1), expected.view(len(seen), -1).mean(1), slope
+    )
