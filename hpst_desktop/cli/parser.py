@@ -12,8 +12,8 @@ from hpst_desktop.cli import commands
 from hpst_desktop.cli.flags import add_flags, add_reading, add_source
 from hpst_desktop.errors import InputError
 from hpst_desktop.host import host
-from hpst_desktop.learning.splits import SplitOptions
 from hpst_desktop.learning.fitting import DEFAULT_MODEL
+from hpst_desktop.learning.splits import SplitOptions
 from hpst_desktop.plugin.records import Analysis, Model, Tool
 
 

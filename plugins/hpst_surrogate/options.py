@@ -13,7 +13,11 @@ class StreamOptions:
     )
     reject_spurious: bool = option(True, "Find spurious vectors, flag them, and keep them out of the fit.")
     centres: int = option(350, "Kernels on the finest broad level. More are slower.", minimum=10, maximum=2000)
-    steps: int = option(54, "Steps of the graph network. With 0, all kernels of a level share one shape.", minimum=0)
+    steps: int = option(
+        45,
+        "Steps of each graph network; half as many in 3D. With 0, all kernels of a level share one shape.",
+        minimum=0,
+    )
     modes: int = option(32, "The most spatial modes of a changing flow.", minimum=2, maximum=256)
     seed: int = option(0, "The seed of the centres and of the first weights.", minimum=0)
     device: Literal["auto", "cpu", "cuda"] = option("auto", "Where to fit. auto takes a GPU if there is one.")

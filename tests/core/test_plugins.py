@@ -129,7 +129,7 @@ sys.modules.update(dict.fromkeys(["vtkmodules", "vtk", "pyvista", "meshio", "qtp
 from hpst_desktop.cli.main import main
 assert main(["convert", "vortex-street:points=200", "-o", "a.csv"]) == 0
 assert main(["analyze", "a.csv"]) == 0
-assert main(["fit", "a.csv", "--model", "edgeconv", "--epochs", "2", "-o", "m.hpst"]) == 0
+assert main(["fit", "a.csv", "--centres", "20", "--steps", "2", "-o", "m.hpst"]) == 0
 assert main(["predict", "m.hpst", "--at", "a.csv", "-o", "b.csv"]) == 0
 assert main(["predict", "m.hpst", "--at", "a.csv", "-o", "b.vtu"]) == 2
 """

@@ -6,11 +6,19 @@ from safetensors.numpy import save_file
 
 import hpst_desktop as hpst
 import truth
+from hpst_desktop.learning.comparison import model_label
 
 RANDOM = np.random.default_rng(0)
 POINTS = RANDOM.uniform(0, 2, (400, 2))
 LINEAR = hpst.Flow.from_arrays(POINTS, truth.velocity(POINTS))
-MODELS = {"mean": {}, "linear": {}, "knn": {}, "rbf": {}, "edgeconv": {"epochs": 3}}
+MODELS = {
+    "mean": {},
+    "linear": {},
+    "knn": {},
+    "rbf": {},
+    "edgeconv": {"epochs": 3},
+    "stream-gnn": {"centres": 20, "steps": 4},
+}
 
 
 def test_baselines_do_what_their_names_say():
@@ -46,7 +54,7 @@ def test_scores_match_their_formulas():
 
 @pytest.mark.parametrize("name", MODELS)
 def test_held_out_samples_never_reach_a_model(name):
-    label = name + ":epochs=3,device=cpu" * (name == "edgeconv")
+    label = model_label(name, MODELS[name] | ({"device": "cpu"} if MODELS[name] else {}))
     twice = hpst.Flow.from_arrays(np.tile(POINTS, (2, 1)), np.tile(LINEAR.velocity, (2, 1)))
     first = hpst.compare(twice, [label])
     np.testing.assert_array_equal(first.held_out[:400], first.held_out[400:])
@@ -65,6 +73,35 @@ def test_a_saved_model_predicts_the_same(name, tmp_path):
 def test_a_constant_field_on_awkward_points_is_reproduced(name, points):
     flow = hpst.Flow.from_arrays(points, np.tile([2.0, 0], (len(points), 1)))
     np.testing.assert_allclose(hpst.fit(flow, name, **MODELS[name])(points), flow.velocity, atol=1e-6)
+
+
+def test_a_block_split_holds_out_whole_regions():
+    def distance_to_training(split):
+        unseen = hpst.compare(LINEAR, ["mean"], split=split).held_out
+        assert unseen.mean() == pytest.approx(0.2, abs=0.02)
+        return np.linalg.norm(POINTS[unseen, None] - POINTS[~unseen], axis=2).min(axis=1).mean()
+
+    assert distance_to_training("blocks") > 1.5 * distance_to_training("random")
+
+
+def test_a_time_split_holds_out_whole_inner_steps():
+    times = np.arange(400) % 12
+    comparison = hpst.compare(
+        hpst.Flow.from_arrays(POINTS, POINTS, times=times), ["mean"], split="time", test_share=0.9
+    )
+    assert len(set(times[comparison.held_out]) - {0, 11}) == 9
+    assert len(set(times[~comparison.held_out])) == 3
+    with pytest.raises(hpst.InputError, match="at least 3 time steps"):
+        hpst.compare(LINEAR, ["mean"], split="time")
+
+
+def test_seeds_are_averaged_and_a_winning_baseline_is_named(cli):
+    single = [hpst.compare("wake", ["knn"], split_seed=seed)["models"][0]["r2"] for seed in range(3)]
+    numbers = cli("compare", "wake", "--models", "knn", "edgeconv:epochs=1", "--seeds", 3, "--json").json
+    assert (numbers["models"][0]["r2"], numbers["models"][0]["r2_std"]) == pytest.approx(
+        (np.mean(single), np.std(single))
+    )
+    assert numbers["notes"][0].startswith("The baseline knn beats edgeconv")
 
 
 def test_too_few_samples_are_refused():

@@ -13,9 +13,10 @@ from hpst_surrogate.stream.coverage import Coverage, survey
 from hpst_surrogate.stream.field import Field
 from hpst_surrogate.stream.learner import Context
 from hpst_surrogate.stream.stages import Plan, fit_field
-from hpst_surrogate.stream.trust import SPURIOUS_BELOW
+from hpst_surrogate.stream.weighing import SPURIOUS_BELOW
 
 _BATCH = 200_000
+_CAUTION = 1.3  # the posterior takes the learned shapes as certain; this gives its intervals their due coverage
 _NOTES = {
     ("solenoidal", True): "The data shows no real divergence, so the field is exactly divergence-free.",
     ("general", True): "The data has divergence (compressible flow, or a cut through 3D flow), so the field keeps it.",
@@ -34,28 +35,28 @@ def fit(training: Training, options: StreamOptions, progress: Progress) -> dict[
         "velocity",
         "solenoidal" if options.incompressible == "yes" else "general",
         decide=options.incompressible == "auto",
-        robust=options.reject_spurious,
-        steps=options.steps,
+        reject=options.reject_spurious,
+        steps=options.steps if d == 2 else options.steps // 2,  # a step in 3D costs several in 2D
         size=8 * options.centres,
         modes=options.modes,
     )
     fitted = fit_field(inputs, velocity[:, :d], d, plan, context)
     fields, sound = {"velocity": fitted.field}, np.ones(len(inputs), bool)
-    sound[fitted.rows] = fitted.weight >= SPURIOUS_BELOW
+    sound[fitted.rows] = fitted.trust >= SPURIOUS_BELOW
     sound[count:] = True
 
-    scalar = replace(plan, kind="scalar", decide=False, steps=plan.steps // 2)
+    scalar = replace(plan, kind="scalar", decide=False, steps=plan.steps // 3)
     if velocity.shape[1] > d:
         crossing = replace(scalar, name="the crossing velocity")
         fields["crossing"] = fit_field(inputs[sound], velocity[sound, d:], d, crossing, context).field
     if training.pressure is not None and np.count_nonzero(known := np.isfinite(training.pressure)) > 0.5 * count:
-        pressure = replace(scalar, name="pressure", robust=False)
+        pressure = replace(scalar, name="pressure", reject=False)
         fields["pressure"] = fit_field(
             training.inputs[known], training.pressure[known, None], d, pressure, context
         ).field
 
     used = inputs[fitted.rows]
-    coverage = survey(used[:, :d], velocity[fitted.rows, :d] - fitted.field.values(used), fitted.weight, context.random)
+    coverage = survey(used[:, :d], velocity[fitted.rows, :d] - fitted.field.values(used), fitted.trust, context.random)
     facts = {
         "incompressible": fitted.kind == "solenoidal",
         "noise": coverage.pop("noise"),
@@ -85,7 +86,7 @@ def restore(arrays: Mapping[str, Array]) -> Predictor:
         if (amplitudes := parts[0].amplitudes) is not None:
             outside |= (inputs[:, -1] < amplitudes.t[0] - 1e-9) | (inputs[:, -1] > amplitudes.t[-1] + 1e-9)
         predicted["gradient"] = np.hstack([part.gradient(inputs) for part in parts])
-        predicted |= {"uncertainty": np.sqrt(parts[0].variance(inputs) + excess), "outside": outside}
+        predicted |= {"uncertainty": np.sqrt(_CAUTION**2 * parts[0].variance(inputs) + excess), "outside": outside}
         predicted["spurious"] = np.isfinite(spurious.query(inputs, distance_upper_bound=1e-9)[0])
         return predicted | ({"pressure": pressure.values(inputs)[:, 0]} if pressure else {})
 

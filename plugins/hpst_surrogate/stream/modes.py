@@ -40,7 +40,7 @@ class Modes:
         """Each field with its share of the residual added. On a fixed mesh, these are the POD modes themselves."""
         count = np.bincount(self._place, self.weight)
         values = self.fields + self._at_places(self._values - self.fitted()) / count.clip(min=1e-9)[:, None, None]
-        return Observations(self.places, self._context.tensor(values), self._context.tensor(count))
+        return Observations(self.places, *map(self._context.tensor, (values, count, count.clip(max=1))))
 
     def add_modes(self, basis: Basis, most: int) -> None:
         """Start the amplitudes from the SVD of each knot's residual, as the basis sees it."""
@@ -57,8 +57,8 @@ class Modes:
         self.fields = np.concatenate([self.fields, np.zeros((*self.fields.shape[:2], count))], axis=2)
         self._set_amplitudes(np.column_stack([np.ones(knots), patterns[:, ::-1][:, :count] * knots**0.5]))
 
-    def alternate(self, basis: Basis, rounds: int) -> tuple[Expansion, Posterior]:
-        """Solve for the fields, and between solves for the amplitudes."""
+    def alternate(self, basis: Basis, rounds: int) -> tuple[Expansion, Expansion]:
+        """Solve for the fields, and between solves for the amplitudes. Returns the fields and their draws."""
         design = basis.design(self.places)
         for done in range(rounds):
             posterior = Posterior(self.observations(), basis, design)
@@ -66,7 +66,7 @@ class Modes:
             self.fields = (design @ weights).view(self.fields.shape).cpu().numpy()
             if done < rounds - 1 and self.fields.shape[2] > 1:
                 self._solve_amplitudes()
-        return basis.weighted(weights), posterior
+        return basis.weighted(weights), basis.weighted(posterior.draws(self._context.generator()))
 
     def _solve_fields(self, design: Tensor, posterior: Posterior) -> Tensor:
         """Conjugate gradients. The posterior, which takes the fields as independent, is the preconditioner."""

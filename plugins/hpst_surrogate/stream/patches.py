@@ -39,12 +39,14 @@ class BoxIndex:
         return self._order[start:end][((slab >= box[0, 1:]) & (slab <= box[1, 1:])).all(1)]
 
 
-def fit_patches(
-    residual: Observations, kind: Kind, stretch: Tensor, resolved: int, context: Context
-) -> tuple[list[Patch], Observations]:
-    """Levels from coarse to fine, from `resolved` centres to one for every other sample. Also what is left."""
+def fit_patches(residual: Observations, kind: Kind, stretch: Tensor, resolved: int, context: Context) -> list[Patch]:
+    """Levels from coarse to fine, from `resolved` centres to one for every other sample."""
     count = _FUNCTIONS // channel_count(kind, residual.x.shape[1])
-    residual, index, patches = replace(residual, values=residual.values.clone()), BoxIndex(residual.x), []
+    residual, index, patches = (
+        replace(residual, values=residual.values.clone(), weight=residual.trust),
+        BoxIndex(residual.x),
+        [],
+    )
     places = (residual.x / stretch).cpu().numpy()
     finest = len(residual) // 2
     totals = [finest // 4**level for level in range(12) if finest // 4**level > resolved][::-1]
@@ -52,7 +54,7 @@ def fit_patches(
         leaves = list(_leaves(places, np.arange(len(places)), len(places) * count // total))
         for done, leaf in enumerate(leaves):
             if context.progress.cancelled:
-                return patches, residual
+                return patches
             context.progress.report(f"Refining, level {level + 1} of {len(totals)}", done + 1, len(leaves))
             own = residual.rows(context.tensor(leaf))
             if _mean_square(own) > _CLOSE_ENOUGH**2:
@@ -61,7 +63,7 @@ def fit_patches(
                     patch, rows = found
                     residual.values[rows] -= patch.field(residual.x[rows]).view(len(rows), *own.values.shape[1:])
                     patches.append(patch)
-    return patches, residual
+    return patches
 
 
 def _fit_patch(
@@ -96,7 +98,7 @@ def _fit_patch(
     near = near.rows(context.some(len(near), _MOST_SAMPLES))
     design = basis.design(near.x)
     posterior = Posterior(near, basis, design)
-    missed = float((near.weight * diagnose(near, design, posterior).missed).mean())
+    missed = float((near.weight * diagnose(near, design, posterior)[0].missed).mean())
     return (Patch(basis.weighted(posterior.weights), box), rows) if missed < 0.98 * _mean_square(near) else None
 
 

@@ -1,6 +1,6 @@
 """Bayesian ridge regression on a basis, for several fields at once, with noise and prior scales from the evidence."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
@@ -10,25 +10,28 @@ from hpst_surrogate.stream.kernels import Basis
 # Relative to the field's spread: the least noise, and what steadies a Gram matrix against its own rounding.
 _LEAST_NOISE = {torch.float32: 5e-4, torch.float64: 1e-5}
 _JITTER = {torch.float32: 3e-6, torch.float64: 1e-14}
-_BLOCK_ENTRIES = 2**21
+_LEAST_KEPT = {torch.float32: 0.01, torch.float64: 1e-6}  # leverages are known no better than this
+_BLOCK_ENTRIES = 2**22
+_DRAWS = 24
 
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """K fields of c components at N places. Shapes: x (N, d), values (N, c, K), weight (N,)."""
+    """K fields of c components at N places. Shapes: x (N, d), values (N, c, K).
+
+    `weight` is each place's precision, over the general one. `trust` is 1 for a sound sample and 0 for a spurious one.
+    """
 
     x: Tensor
     values: Tensor
     weight: Tensor
+    trust: Tensor
 
     def __len__(self) -> int:
         return len(self.x)
 
     def rows(self, chosen: Tensor | slice) -> "Observations":
-        return Observations(self.x[chosen], self.values[chosen], self.weight[chosen])
-
-    def weighted(self, weight: Tensor) -> "Observations":
-        return replace(self, weight=weight)
+        return Observations(self.x[chosen], self.values[chosen], self.weight[chosen], self.trust[chosen])
 
     @property
     def row_weights(self) -> Tensor:
@@ -57,7 +60,7 @@ class Posterior:
         self._values, self._projected = values.clamp(min=0)[:, None], self._vectors.T @ moment
 
         energy = (seen.row_weights * seen.values.flatten(0, 1).square()).sum()
-        count = seen.weight.clamp(max=1).sum() * components * seen.values.shape[2]
+        count = seen.trust.sum() * components * seen.values.shape[2]
         least = _LEAST_NOISE[precision] ** 2
         self.noise, self.scales = (0.01 * energy / count).clamp(min=least), torch.ones_like(moment[0])
         for _ in range(30):
@@ -78,9 +81,9 @@ class Posterior:
         """Each field's covariance times its own column."""
         return self._vectors @ (self._variances() * (self._vectors.T @ columns))
 
-    def draws(self, count: int, generator: torch.Generator) -> Tensor:
+    def draws(self, generator: torch.Generator, sets: int = 1) -> Tensor:
         """Random deviations of the weights, with the covariance of `covariance`."""
-        normal = torch.randn(len(self._vectors), count, generator=generator).to(self._vectors)
+        normal = torch.randn(len(self._vectors), sets * _DRAWS, generator=generator).to(self._vectors)
         return self._vectors @ (self._variances().sum(1, keepdim=True).sqrt() * normal)
 
     def _variances(self) -> Tensor:
@@ -92,23 +95,29 @@ class Posterior:
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
-    """How a posterior fits each place. `missed` and `expected` are mean squares had the place been left out."""
+    """How a fit meets each place. `missed` and `expected` are mean squares had the place been left out."""
 
     fitted: Tensor
     missed: Tensor
     expected: Tensor
-    slope: Tensor  # of minus the log evidence, in the design matrix
+    kept: Tensor  # 1 less the place's leverage
+
+    @classmethod
+    def of_residual(cls, seen: Observations, fitted: Tensor, noise: Tensor | float) -> "Diagnosis":
+        """For a fit that no single place has a say in."""
+        ones = torch.ones_like(seen.weight)
+        return cls(fitted, (seen.values - fitted).square().mean((1, 2)), noise * ones + 1e-10, ones)
 
 
-def diagnose(seen: Observations, design: Tensor, posterior: Posterior) -> Diagnosis:
+def diagnose(seen: Observations, design: Tensor, posterior: Posterior) -> tuple[Diagnosis, Tensor]:
+    """Also the slope of minus the log evidence in the design matrix, by which the kernels are trained."""
     fields, precision = seen.values.shape[2], seen.row_weights / posterior.noise
     fitted = design.double() @ posterior.weights
     residual = seen.values.flatten(0, 1) - fitted
     slope = design @ posterior.covariance().to(design.dtype)
     variance = torch.linalg.vecdot(slope, design).double().clamp(min=0)[:, None] / fields
-    kept = 1 - (variance * precision).clamp(max=0.95)
+    kept = (1 - variance * precision).clamp(min=_LEAST_KEPT[design.dtype])
     slope.addmm_(residual.to(slope), posterior.weights.T.to(slope), alpha=-1).mul_(precision.to(slope))
-    missed, expected = (residual / kept).square(), posterior.noise + variance / kept
-    return Diagnosis(
-        fitted.view_as(seen.values), missed.view(len(seen), -1).mean(1), expected.view(len(seen), -1).mean(1), slope
-    )
+    by_row = (residual / kept).square(), posterior.noise + variance / kept, kept
+    missed, expected, kept = (values.view(len(seen), -1).mean(1) for values in by_row)
+    return Diagnosis(fitted.view_as(seen.values), missed, expected, kept), slope

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from hpst_desktop.plugin import Array
@@ -13,11 +12,12 @@ from hpst_surrogate.stream.kernels import Basis, Expansion, Kind
 from hpst_surrogate.stream.learner import Context, Learner
 from hpst_surrogate.stream.modes import Modes
 from hpst_surrogate.stream.patches import fit_patches
-from hpst_surrogate.stream.posterior import Observations, Posterior
-from hpst_surrogate.stream.trust import neighbours_of, trust
+from hpst_surrogate.stream.posterior import Diagnosis, Observations, Posterior
+from hpst_surrogate.stream.stacking import stacked_fit
+from hpst_surrogate.stream.weighing import neighbours_of, weighed
 
 _SKETCH_STEPS = 10
-_DRAWS = 24
+_STEPS_BEFORE_DECIDING = 9
 _MOST_ROWS = 40_000  # values that the broad kernels are solved on; patches then see them all
 _MOST_PLACES, _MOST_SAMPLES = 25_000, 1_500_000  # of a changing flow
 
@@ -27,7 +27,7 @@ class Plan:
     name: str
     kind: Kind
     decide: bool  # whether the data may narrow a general flow to a solenoidal one
-    robust: bool
+    reject: bool  # spurious vectors
     steps: int
     size: int  # basis functions in the final solve
     modes: int
@@ -35,12 +35,12 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`rows` are the samples that were used, and `weight` the trust in each."""
+    """`rows` are the samples that were used, and `trust` the trust in each."""
 
     field: Field
     kind: Kind
     rows: Array
-    weight: Array
+    trust: Array
 
 
 def fit_field(inputs: Array, values: Array, dimension: int, plan: Plan, context: Context) -> Fitted:
@@ -55,26 +55,35 @@ def fit_field(inputs: Array, values: Array, dimension: int, plan: Plan, context:
 
 
 def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Context) -> Fitted:
-    seen = Observations(context.tensor(x), context.tensor(values[:, :, None]), context.tensor(np.ones(len(x))))
-    neighbours = neighbours_of(seen.x) if plan.robust else None
-    if neighbours is not None:  # the median test, to keep the wildest vectors out of the first fit
-        seen = _reweighted(seen, seen.values[neighbours].median(1).values, 0.01, neighbours)
+    seen = _unweighed(x, values, context)
+    neighbours = neighbours_of(seen.x)
+    if plan.reject:  # the median test, to keep the wildest vectors out of the first fit
+        seen = weighed(seen, Diagnosis.of_residual(seen, seen.values[neighbours].median(1).values, 0.01), neighbours)
     learner = Learner(seen, plan.kind, mean, plan.name, context)
-    seen = learner.train(seen, _SKETCH_STEPS, robust=plan.robust)
-    learner.listen(_solved(seen.rows(learner.rows), learner.basis())[0])
+    seen = learner.train(seen, _SKETCH_STEPS, reject=plan.reject)
+    learner.listen(_solved(seen.rows(learner.rows), learner.basis(), context)[0])
+    early = min(plan.steps // 4, _STEPS_BEFORE_DECIDING)
+    seen = learner.train(seen, early, reject=plan.reject, settle=False)
     if plan.decide:
-        seen = learner.train(seen, plan.steps // 3, robust=plan.robust, settle=False)
         learner.kind = kind_of_flow(learner, seen)
-    seen = learner.train(seen, plan.steps - plan.decide * plan.steps // 3, robust=plan.robust)
+    seen = learner.train(seen, plan.steps - early, reject=plan.reject)
+    learner.add_network()
+    seen = learner.train(seen, plan.steps, reject=plan.reject)
 
     context.progress.report(f"Solving for {plan.name}")
-    if neighbours is not None and len(seen) > len(learner.rows):
-        field, posterior = _solved(seen.rows(learner.rows), learner.basis(plan.size // 2))
-        seen = _reweighted(seen, field(seen.x).view_as(seen.values), posterior.noise, neighbours)
-    basis = learner.basis(plan.size)
-    broad, posterior = _solved(seen.rows(context.some(len(seen), _MOST_ROWS // values.shape[1])), basis)
-    field = _refined(seen, broad, posterior, basis, learner, context)
-    return Fitted(field, learner.kind, np.arange(len(x)), seen.weight.cpu().numpy())
+    if len(seen) == len(learner.rows):
+        broad, draws, seen = stacked_fit(
+            seen, learner, plan.size, neighbours, context, reject=plan.reject, undecided=plan.decide
+        )
+    else:
+        if plan.reject:
+            rough, _, noise = _solved(seen.rows(learner.rows), learner.basis(plan.size // 2), context)
+            seen = weighed(seen, Diagnosis.of_residual(seen, rough(seen.x).view_as(seen.values), noise), neighbours)
+        part = seen.rows(context.some(len(seen), _MOST_ROWS // values.shape[1]))
+        broad, draws, _ = _solved(part, learner.basis(plan.size), context)
+    return Fitted(
+        _refined(seen, broad, draws, learner, context), learner.kind, np.arange(len(x)), seen.trust.cpu().numpy()
+    )
 
 
 def _fit_changing(inputs: Array, values: Array, mean: Array, plan: Plan, context: Context) -> Fitted:
@@ -83,51 +92,45 @@ def _fit_changing(inputs: Array, values: Array, mean: Array, plan: Plan, context
     kept = context.some(count, min(_MOST_PLACES, count * _MOST_SAMPLES // len(place))).cpu().numpy()
     rows = np.flatnonzero(np.isin(place, kept))
     modes = Modes(inputs[rows, :-1], inputs[rows, -1], values[rows], context)
-    samples = Observations(*map(context.tensor, (inputs[rows], values[rows, :, None], modes.weight)))
-    neighbours = neighbours_of(samples.x) if plan.robust else None
+    samples = _unweighed(inputs[rows], values[rows], context)
+    neighbours = neighbours_of(samples.x) if plan.reject else None
 
-    def alternate(size: int, rounds: int) -> tuple[Expansion, Posterior]:
+    def alternate(size: int, rounds: int) -> tuple[Expansion, Expansion]:
         context.progress.report(f"Solving for the modes of {plan.name}")
         if neighbours is not None and modes.fields.shape[2] > 1 and modes.fields[:, :, 1:].any():
             fitted = context.tensor(modes.fitted()[:, :, None])
             noise = (samples.values - fitted).square().mean((1, 2)).median()
-            modes.weight = _reweighted(samples, fitted, noise, neighbours).weight.cpu().numpy()
+            found = Diagnosis.of_residual(samples, fitted, noise)
+            modes.weight = weighed(samples, found, neighbours).trust.cpu().numpy()
         return modes.alternate(learner.basis(size), 1 if context.progress.cancelled else rounds)
 
     learner = Learner(modes.observations(), plan.kind, mean, plan.name, context)
     alternate(0, 1)
     modes.add_modes(learner.basis(), plan.modes)
     alternate(0, 4)
-    learner.train(modes.observations(), _SKETCH_STEPS, robust=False)
+    learner.train(modes.observations(), _SKETCH_STEPS)
     learner.listen(alternate(0, 3)[0])
-    learner.train(modes.observations(), plan.steps // 3, robust=False, settle=False)
+    learner.train(modes.observations(), plan.steps // 2, settle=False)
     alternate(0, 2)
     if plan.decide:
         learner.kind = kind_of_flow(learner, modes.observations())
-    learner.train(modes.observations(), plan.steps // 2, robust=False)
-    broad, posterior = alternate(plan.size // 2, 3)
-    field = _refined(modes.observations(), broad, posterior, learner.basis(plan.size // 2), learner, context)
+    learner.train(modes.observations(), plan.steps // 2)
+    broad, draws = alternate(plan.size // 2, 3)
+    field = _refined(modes.observations(), broad, draws, learner, context)
     return Fitted(replace(field, amplitudes=modes.amplitudes), learner.kind, rows, modes.weight)
 
 
-def _solved(seen: Observations, basis: Basis) -> tuple[Expansion, Posterior]:
+def _solved(seen: Observations, basis: Basis, context: Context) -> tuple[Expansion, Expansion, Tensor]:
+    """The field, its draws, and the noise variance."""
     posterior = Posterior(seen, basis)
-    return basis.weighted(posterior.weights), posterior
+    return basis.weighted(posterior.weights), basis.weighted(posterior.draws(context.generator())), posterior.noise
 
 
-def _reweighted(seen: Observations, fitted: Tensor, noise: Tensor | float, neighbours: Tensor) -> Observations:
-    missed = (seen.values - fitted).square().mean((1, 2))
-    return seen.weighted(
-        trust(seen.values.flatten(1), fitted.flatten(1), missed, missed * 0 + noise + 1e-10, neighbours)
-    )
+def _unweighed(x: Array, values: Array, context: Context) -> Observations:
+    return Observations(*map(context.tensor, (x, values[:, :, None], np.ones(len(x)), np.ones(len(x)))))
 
 
-def _refined(
-    seen: Observations, broad: Expansion, posterior: Posterior, basis: Basis, learner: Learner, context: Context
-) -> Field:
+def _refined(seen: Observations, broad: Expansion, draws: Expansion, learner: Learner, context: Context) -> Field:
     residual = replace(seen, values=seen.values - broad(seen.x).view_as(seen.values))
-    patches = fit_patches(residual, learner.kind, learner.stretch, len(basis.quadrics) // 2, context)[0]
-    generator = torch.Generator().manual_seed(int(context.random.integers(2**62)))
-    return Field(
-        np.zeros(seen.values.shape[1]), 1, broad, patches, None, basis.weighted(posterior.draws(_DRAWS, generator))
-    )
+    patches = fit_patches(residual, learner.kind, learner.stretch, len(broad.quadrics) // 2, context)
+    return Field(np.zeros(seen.values.shape[1]), 1, broad, patches, None, draws)
