@@ -15,7 +15,7 @@ class StreamOptions:
     centres: int = option(350, "Kernels on the finest broad level. More are slower.", minimum=10, maximum=2000)
     steps: int = option(
         45,
-        "Steps of each graph network; half as many in 3D. With 0, all kernels of a level share one shape.",
+        "Steps of each graph network. With 0, all kernels of a level share one shape.",
         minimum=0,
     )
     modes: int = option(32, "The most spatial modes of a changing flow.", minimum=2, maximum=256)

@@ -6,8 +6,8 @@ from hpst_surrogate.stream.kernels import Kind
 from hpst_surrogate.stream.learner import Learner
 from hpst_surrogate.stream.posterior import Observations, Posterior
 
-_DECISIVE = 20.0  # in log evidence
-_REAL_SHARE = 0.15
+_DECISIVE, _DECISIVE_PER_SAMPLE = 20.0, 0.25  # in log evidence
+_REAL_SHARE = 0.1
 
 
 def kind_of_flow(learner: Learner, seen: Observations) -> Kind:
@@ -26,6 +26,5 @@ def kind_of_flow(learner: Learner, seen: Observations) -> Kind:
     slopes = basis.weighted(posterior.weights).gradient(part.x).view(len(part), dimension, -1, dimension)
     divergence = torch.einsum("niki->nk", slopes).norm(dim=1)
     share = float(divergence.median() / slopes.flatten(1).norm(dim=1).median().clamp(min=1e-12))
-    return (
-        "general" if evidence["general"] - evidence["solenoidal"] > _DECISIVE and share > _REAL_SHARE else "solenoidal"
-    )
+    decisive = evidence["general"] - evidence["solenoidal"] > max(_DECISIVE, _DECISIVE_PER_SAMPLE * len(part))
+    return "general" if decisive and share > _REAL_SHARE else "solenoidal"

@@ -36,7 +36,7 @@ def fit(training: Training, options: StreamOptions, progress: Progress) -> dict[
         "solenoidal" if options.incompressible == "yes" else "general",
         decide=options.incompressible == "auto",
         reject=options.reject_spurious,
-        steps=options.steps if d == 2 else options.steps // 2,  # a step in 3D costs several in 2D
+        steps=options.steps,
         size=8 * options.centres,
         modes=options.modes,
     )

@@ -1,11 +1,9 @@
 """Blend several fits by their leave-one-out misses, as a guard against noise that is not white and even."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from scipy.optimize import nnls
 from torch import Tensor
 
 from hpst_surrogate.stream.centres import place_centres
@@ -14,8 +12,8 @@ from hpst_surrogate.stream.learner import Context, Learner
 from hpst_surrogate.stream.posterior import Diagnosis, Observations, Posterior, diagnose
 from hpst_surrogate.stream.weighing import evened, weighed
 
-_REAL_SHARE = 0.35
-_FLATTERY = 1.05  # learned shapes have seen the left-out samples, so they miss them by too little
+_REAL_SHARE = 0.45
+_FLATTERY = 1.05  # learned shapes and weights have seen the left-out samples, so they miss them by too little
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,43 +35,31 @@ def stacked_fit(
 ) -> tuple[Expansion, Expansion, Observations]:
     """The field, its draws, and the observations with their final trust.
 
-    The members are the shaped kernels; the same, with less weight where they miss most; and unless the
-    field has to be divergence-free, plain bumps for each component. If the matter is `undecided` and the bumps earn
-    a real share, as they do in measured flows, the learner's kind becomes general.
+    Unless the field has to be divergence-free, plain bumps for each component are blended in. If the matter is
+    `undecided` and they earn a real share, as they do in measured flows, the learner's kind becomes general.
     """
-    basis = learner.basis(size)
+    shaped, seen = _best_member(seen, learner.basis(size), neighbours, reject, context)
+    if learner.kind == "solenoidal" and not undecided:
+        return shaped.field, shaped.draws, seen
+    by_component, bumps = replace(seen, values=seen.values.mT), _bumps(seen.x, learner.stretch, size, context)
+    plain = _best_member(by_component, bumps, neighbours, False, context)[0]
+    share = _share(*(seen.trust[:, None].sqrt() * misses for misses in (_FLATTERY * shaped.misses, plain.misses)))
+    if learner.kind == "solenoidal" and share < _REAL_SHARE:
+        return shaped.field, shaped.draws, seen
+    learner.kind = "general"
+    return _blend(shaped.field, plain.field, share), _blend(shaped.draws, plain.draws, share), seen
+
+
+def _best_member(
+    seen: Observations, basis: Basis, neighbours: Tensor, reject: bool, context: Context
+) -> tuple[_Member, Observations]:
+    """The fit with even noise, or the one with less weight where it misses most if that is clearly better."""
     design = basis.design(seen.x)
     even, found = _member(seen, basis, design, context)
     seen = weighed(seen, found, neighbours) if reject else seen
-    members = [even, _member(evened(seen, found, neighbours), basis, design, context)[0]]
-    flattery = [_FLATTERY, _FLATTERY]
-    if learner.kind == "general" or undecided:
-        bumps = _bumps(seen.x, learner.stretch, size, context)
-        members.append(_member(replace(seen, values=seen.values.mT), bumps, bumps.design(seen.x), context)[0])
-        flattery.append(1)
-    misses = torch.stack([(member.misses * seen.trust[:, None].sqrt()).ravel() for member in members], 1)
-    shares = _shares(misses.cpu().numpy() * flattery)
-    if learner.kind == "solenoidal" and undecided:
-        if shares[2] > _REAL_SHARE:
-            learner.kind = "general"
-        else:
-            shares = [*_shares(misses[:, :2].cpu().numpy()), 0]
-
-    def blend(parts: Sequence[Expansion]) -> Expansion:
-        shaped = shares[0] * parts[0].coefficients + shares[1] * parts[1].coefficients
-        rest = [
-            (part.quadrics, share * part.coefficients)
-            for part, share in zip(parts[2:], shares[2:], strict=True)
-            if share
-        ]
-        return Expansion(*(torch.cat(x) for x in zip((basis.quadrics, shaped), *rest, strict=True)), BROAD)
-
-    # Members err alike, so their draws must add up and not average out: the shaped ones share theirs.
-    return (
-        blend([member.field for member in members]),
-        blend([even.draws, even.draws, *(m.draws for m in members[2:])]),
-        seen,
-    )
+    uneven, trust = _member(evened(seen, found, neighbours), basis, design, context)[0], seen.trust[:, None].sqrt()
+    better = _FLATTERY * (trust * uneven.misses).norm() < (trust * even.misses).norm()
+    return uneven if better else even, seen
 
 
 def _member(seen: Observations, basis: Basis, design: Tensor, context: Context) -> tuple[_Member, Diagnosis]:
@@ -87,15 +73,19 @@ def _member(seen: Observations, basis: Basis, design: Tensor, context: Context) 
 def _bumps(x: Tensor, stretch: Tensor, size: int, context: Context) -> Basis:
     """Round kernels whose variance grows with their width, which is as rough a prior as a thin-plate spline's."""
     points = (x / stretch).cpu().numpy()
-    centres = place_centres(points, points[:, :0], size * 3 // 5, context.random, levels=5)
+    centres = place_centres(points, points[:, :0], size // 2, context.random, levels=5)
     inverse_width = context.tensor(np.exp(centres.log_size))[:, None]
     shapes = 1.2 * inverse_width[:, :, None] * torch.eye(x.shape[1]).to(x)
     basis = make_basis("scalar", context.tensor(centres.points) * stretch, shapes, inverse_width**-0.75, stretch, BROAD)
     return basis.with_affine_terms("scalar")
 
 
-def _shares(misses: np.ndarray) -> list[float]:
-    """The convex combination of the columns with the least norm."""
-    scaled = misses / (np.linalg.norm(misses[:, 0]) or 1)
-    shares = nnls(np.vstack([scaled, np.ones(misses.shape[1])]), np.append(np.zeros(len(misses)), 1))[0]
-    return list(map(float, shares / shares.sum()))
+def _share(first: Tensor, second: Tensor) -> float:
+    """The share of the second in the blend of two misses that is smallest."""
+    difference = first - second
+    return float(((first * difference).sum() / (difference.square().sum() + 1e-30)).clamp(0, 1))
+
+
+def _blend(first: Expansion, second: Expansion, share: float) -> Expansion:
+    coefficients = torch.cat([(1 - share) * first.coefficients, share * second.coefficients])
+    return Expansion(torch.cat([first.quadrics, second.quadrics]), coefficients, BROAD)

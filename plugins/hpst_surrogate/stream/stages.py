@@ -8,7 +8,7 @@ from torch import Tensor
 from hpst_desktop.plugin import Array
 from hpst_surrogate.stream.compressibility import kind_of_flow
 from hpst_surrogate.stream.field import Field
-from hpst_surrogate.stream.kernels import Basis, Expansion, Kind
+from hpst_surrogate.stream.kernels import Basis, Expansion, Kind, channel_count
 from hpst_surrogate.stream.learner import Context, Learner
 from hpst_surrogate.stream.modes import Modes
 from hpst_surrogate.stream.patches import fit_patches
@@ -62,13 +62,14 @@ def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Conte
     learner = Learner(seen, plan.kind, mean, plan.name, context)
     seen = learner.train(seen, _SKETCH_STEPS, reject=plan.reject)
     learner.listen(_solved(seen.rows(learner.rows), learner.basis(), context)[0])
-    early = min(plan.steps // 4, _STEPS_BEFORE_DECIDING)
+    early = min(plan.steps // 4, _STEPS_BEFORE_DECIDING) if x.shape[1] == 2 else min(plan.steps, 3)
     seen = learner.train(seen, early, reject=plan.reject, settle=False)
     if plan.decide:
         learner.kind = kind_of_flow(learner, seen)
     seen = learner.train(seen, plan.steps - early, reject=plan.reject)
-    learner.add_network()
-    seen = learner.train(seen, plan.steps, reject=plan.reject)
+    if channel_count(learner.kind, x.shape[1]) == 1:  # with more channels, a step costs several times as much
+        learner.add_network()
+        seen = learner.train(seen, plan.steps, reject=plan.reject)
 
     context.progress.report(f"Solving for {plan.name}")
     if len(seen) == len(learner.rows):
