@@ -1,4 +1,4 @@
-"""`stream-gnn` beside the best SciPy interpolator, tuned on the truth. Usage: reconstruction.py FOLDER [OPTION=VALUE...]
+"""`stream-gnn` beside SciPy, tuned on the truth. Usage: reconstruction.py FOLDER [OPTION=VALUE...]
 
 Each case is a folder with train.csv, query.csv and truth.csv, and cases.json has the SciPy errors.
 """
@@ -22,7 +22,7 @@ for name, case in json.loads((folder / "cases.json").read_text()).items():
     ratio = np.sqrt(np.mean(miss**2) / truth.var(axis=0).mean()) / case["best_scipy_error"]
     covered = np.mean(np.abs(miss) < 1.96 * prediction.fields["uncertainty"][:, None])
     free, seconds = "yes" if model.provenance["incompressible"] else "no", model.provenance["fit_seconds"]
-    row = f"{case['best_scipy_error']:.3f} | {ratio:.2f} | {case['goal_ratio']} | {covered:.0%} | {free} | {seconds:.0f} s"
-    print(f"| `{name}` | {row} |", flush=True)
+    scores = f"{case['best_scipy_error']:.3f} | {ratio:.2f} | {case['goal_ratio']} | {covered:.0%}"
+    print(f"| `{name}` | {scores} | {free} | {seconds:.0f} s |", flush=True)
     shares.append(max(ratio / case["goal_ratio"], 0.8))
 print(f"Error over goal, geometric mean with a floor of 0.8: {np.exp(np.mean(np.log(shares))):.2f}")

@@ -50,8 +50,14 @@ def test_it_is_the_default_and_beats_an_interpolator_tuned_on_the_truth(model):
     assert error(model(QUERIES), TRUE) < 0.6 * tuned
 
 
-def test_the_network_does_better_than_fixed_shapes(model):
-    assert error(model(QUERIES), TRUE) < 0.8 * error(fit(POINTS, MEASURED, {"steps": 0})(QUERIES), TRUE)
+def test_the_network_does_better_than_fixed_shapes_on_a_wake():
+    wake = hpst.read("wake", step=20)
+    flow, labels = (
+        hpst.Flow.from_arrays(wake.coordinates, wake.velocity),
+        [f"stream-gnn:centres=80,steps={n}" for n in (20, 0)],
+    )
+    errors = {row["model"]: row["rmse"] for row in hpst.compare(flow, labels, test_share=0.8)["models"]}
+    assert errors[labels[0]] < 0.8 * errors[labels[1]]
 
 
 def test_the_gradient_is_analytic_and_has_no_divergence(model):
@@ -142,7 +148,8 @@ def test_patches_add_detail_that_the_broad_kernels_cannot_hold():
     points = scattered(9000)
     fitted = fit(points, street_velocity(points), {"centres": 12, "steps": 4, "incompressible": "yes"})
     assert len(fitted.arrays["velocity.boxes"]) > 4
-    assert error(fitted(QUERIES), TRUE) < 0.004
+    broad_only = replace(fitted, arrays={**fitted.arrays, "velocity.boxes": fitted.arrays["velocity.boxes"] + 99})
+    assert error(fitted(QUERIES), TRUE) < 0.2 * error(broad_only(QUERIES), TRUE)
     np.testing.assert_allclose(fitted.gradient(QUERIES), differences(fitted, QUERIES), atol=1e-5)
     assert np.abs(np.einsum("nii->n", fitted.gradient(QUERIES))).max() < 1e-9
 

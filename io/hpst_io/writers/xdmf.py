@@ -102,8 +102,8 @@ def _topology(cells: Cells) -> tuple[str, Array]:
     for kind in kinds:
         _, numbers[cells.types == kind], order = _TOPOLOGY[kind]
         if order:
-            starts = offsets[:-1][cells.types == kind, None]
-            corners[starts + sorted(order)] = corners[starts + order]
+            places: Array = offsets[:-1][cells.types == kind, None] + np.arange(len(order), dtype=int)
+            corners[places] = corners[places[:, order]]
     if len(kinds) == 1 and np.ptp(cells.corners.sizes) == 0:
         return _TOPOLOGY[kinds[0]][0], corners.reshape(len(cells), -1)
     # In a mixed list each cell begins with its type, and with its size too if the type does not fix that.

@@ -16,7 +16,7 @@ from hpst_surrogate.stream.posterior import Observations, Posterior
 
 _FEWEST_PER_KNOT = 20  # samples; where frames are sparser than this, several share a knot
 _MOST_PER_KNOT = 400  # that the amplitudes are fitted to
-_VALUES_PER_AMPLITUDE = 20
+_VALUES_PER_AMPLITUDE = 14
 
 
 class Modes:

@@ -45,7 +45,7 @@ def fit_patches(residual: Observations, kind: Kind, stretch: Tensor, resolved: i
     residual, index, patches = (
         replace(residual, values=residual.values.clone(), weight=residual.trust),
         BoxIndex(residual.x),
-        [],
+        list[Patch](),
     )
     places = (residual.x / stretch).cpu().numpy()
     finest = len(residual) // 2

@@ -30,7 +30,7 @@ class Shaper(nn.Module):
         with torch.no_grad():
             self.read_out.weight.zero_()
             for name, parameter in self.layers.named_parameters():
-                parameter *= 0.4 if name.endswith("first.weight") else 1
+                parameter.mul_(0.4 if name.endswith("first.weight") else 1)
             self.by_level[:, 1] = 0.5
             self.by_level[:, 1 + DIRECTIONS :] = torch.linspace(-2, -0.5, LEVELS)[:, None]
 
