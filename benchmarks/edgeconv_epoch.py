@@ -15,7 +15,7 @@ def measure(reference, device):
     import hpst_desktop as hpst
     from hpst_desktop.learning.samples import Samples
     from hpst_surrogate.options import PAPER, EdgeConvOptions
-    from hpst_surrogate.training import Objective
+    from hpst_surrogate.paper.training import Objective
     from pyg_reference import use_reference_layers
 
     samples = Samples.of(hpst.read_series("vortex-street"))

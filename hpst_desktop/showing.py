@@ -44,7 +44,7 @@ def colouring_of(result: Result, field: str) -> Colouring:
     flow = result.flow
     own = {
         "pressure": flow.units.pressure,
-        **dict.fromkeys(("speed", "velocity", "error"), flow.units.velocity),
+        **dict.fromkeys(("speed", "velocity", "error", "uncertainty"), flow.units.velocity),
     }
     return colouring(field, flow.require(field), flow.valid, result.units.get(field) or own.get(field))
 

@@ -17,7 +17,8 @@ from hpst_desktop.reading import Source, read_series
 from hpst_desktop.scenes.colours import Colouring
 from hpst_desktop.showing import colouring_of
 
-PREDICTED_SPEED, PREDICTION_ERROR = "predicted speed", "prediction error"
+_PREDICTED = "fit: "
+PREDICTED_SPEED = f"{_PREDICTED}speed"
 _FIRST_FIELDS = ("speed", "divergence", "vorticity", "above_threshold")
 
 
@@ -58,16 +59,21 @@ class Study:
 
     def field_names(self, fit: Fit | None) -> list[str]:
         names = [name for name in self.flow.field_names if name != "velocity"]
-        predicted = [PREDICTED_SPEED, PREDICTION_ERROR] if fit and fit.step == self.step else []
+        predicted = (
+            [_PREDICTED + name for name in fit.prediction.field_names if name not in ("velocity", "held_out", "solid")]
+            if fit and fit.step == self.step
+            else []
+        )
         return list(dict.fromkeys([*(name for name in _FIRST_FIELDS if name in names), *predicted, *names]))
 
     def colouring(self, name: str, fit: Fit | None) -> Colouring:
-        if fit and name == PREDICTED_SPEED:  # on the truth's scale, so that the two can be compared
-            speed = colouring_of(self.result, "speed")
-            return replace(speed, values=fit.prediction.speed, title=f"predicted {speed.title}")
-        if fit and name == PREDICTION_ERROR:
-            return colouring_of(Result(flow=fit.prediction), "error")
-        return colouring_of(self.result, name)
+        if fit is None or name in self.flow.field_names:
+            return colouring_of(self.result, name)
+        name = name.removeprefix(_PREDICTED)
+        predicted = colouring_of(replace(self.result, flow=fit.prediction), name)
+        # On the data's own scale where it has that field, so that the two can be compared.
+        scale = colouring_of(self.result, name) if name in self.flow.field_names else predicted
+        return replace(scale, values=predicted.values, title=_PREDICTED + predicted.title)
 
 
 def fit_and_score(flow: Flow, step: int, label: str, progress: Progress) -> Fit:

@@ -1,11 +1,12 @@
 """Set up a model, fit it in a worker process, and list the scores."""
 
-from qtpy.QtCore import Signal
+from qtpy.QtCore import Qt, Signal
 from qtpy.QtWidgets import (
     QComboBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
+    QLabel,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -45,6 +46,7 @@ class FitPanel(QWidget):
         self.stop_button = QPushButton("Stop", toolTip="End training, and keep the best model so far.")
         self.export_button = QPushButton("Export prediction…")
         self.progress = QProgressBar(visible=False)
+        self.notes = QLabel(wordWrap=True, textFormat=Qt.PlainText)
         self.scores = TextTable(["R²", "RMSE", "fit [s]", "model"])
 
         choices, buttons, layout = QFormLayout(), QHBoxLayout(), QVBoxLayout(self)
@@ -57,6 +59,7 @@ class FitPanel(QWidget):
         layout.addLayout(buttons)
         layout.addWidget(self.progress)
         layout.addWidget(self.scores, 1)
+        layout.addWidget(self.notes)
         layout.addWidget(self.export_button)
 
         self.models.addItems(host().records(Model))
@@ -142,3 +145,4 @@ class FitPanel(QWidget):
         self.stop_button.setEnabled(running)
         self.progress.setVisible(running)
         self.export_button.setEnabled(self.chosen is not None)
+        self.notes.setText("\n".join(self.chosen.surrogate.notes) if self.chosen else "")

@@ -7,6 +7,7 @@ import numpy as np
 from hpst_desktop.data.arrays import Array
 
 TWO_TONES = ("#dfe4ea", "#e8590c")
+_FLAGS = ("above_threshold", "held_out", "outside", "spurious", "solid")  # files store them as numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Colouring:
 def colouring(name: str, values: Array, valid: Array, unit: str | None) -> Colouring:
     """Vectors show their size. Signed fields are centred on zero. The range ignores the outer 1% at each end."""
     title = f"{name} [{unit}]" if unit else name
-    if values.dtype == bool or name in ("above_threshold", "held_out"):
+    if values.dtype == bool or name in _FLAGS:
         return Colouring(values.astype(np.float32), title, TWO_TONES, (0, 1))
     if values.ndim == 2:
         values, title = np.linalg.norm(values, axis=1), title.replace(name, f"|{name}|", 1)
@@ -32,4 +33,9 @@ def colouring(name: str, values: Array, valid: Array, unit: str | None) -> Colou
         low, high = float(known.min()), float(known.max())
     if low < 0 < high and min(-low, high) > 0.05 * max(-low, high):
         return Colouring(values, title, "coolwarm", (-max(-low, high), max(-low, high)))
-    return Colouring(values, title, "magma" if "error" in name else "viridis", (low, high if high > low else low + 1))
+    return Colouring(
+        values,
+        title,
+        "magma" if name in ("error", "uncertainty") else "viridis",
+        (low, high if high > low else low + 1),
+    )

@@ -17,8 +17,8 @@ def hpst_models() -> list[Model]:
         Model(
             "edgeconv",
             "The HPST paper's graph network over nearest neighbours, with a divergence penalty.",
-            "hpst_surrogate.training:fit",
-            "hpst_surrogate.prediction:restore",
+            "hpst_surrogate.paper.training:fit",
+            "hpst_surrogate.paper.prediction:restore",
             presets={"paper": PAPER},
             options=EdgeConvOptions,
         ),

@@ -7,10 +7,10 @@ import torch
 
 import hpst_desktop as hpst
 from hpst_desktop.learning.samples import Samples
-from hpst_surrogate.network import divergence
 from hpst_surrogate.options import EdgeConvOptions
-from hpst_surrogate.prediction import restore_network
-from hpst_surrogate.training import Objective
+from hpst_surrogate.paper.network import divergence
+from hpst_surrogate.paper.prediction import restore_network
+from hpst_surrogate.paper.training import Objective
 from pyg_reference import use_reference_layers
 
 CONVS = ["edgeconv", "gcn", "gat"]

@@ -94,7 +94,7 @@ def test_a_file_is_opened_fitted_and_exported(window, click, qtbot, tmp_path):
     qtbot.keyClicks(panel.models, "linear")
     with qtbot.waitSignal(panel.fitted, timeout=WAIT):
         click(panel.fit_button)
-    assert (window.field_panel.field, panel.scores.item(0, 0).text()) == ("predicted speed", "1.00000")
+    assert (window.field_panel.field, panel.scores.item(0, 0).text()) == ("fit: speed", "1.00000")
     answer_dialog(qtbot, tmp_path / "out")
     click(panel.export_button)
     np.testing.assert_allclose(pv.read(tmp_path / "out.vtu")["velocity"], solver_files.plane(True)["U"], atol=1e-12)

@@ -6,8 +6,8 @@ from torch import Tensor
 
 from hpst_desktop.plugin import Array, InputError, Progress, Training
 from hpst_surrogate.devices import choose_device
-from hpst_surrogate.network import Network, cache_friendly_order, divergence
 from hpst_surrogate.options import EdgeConvOptions
+from hpst_surrogate.paper.network import Network, cache_friendly_order, divergence
 
 
 class Objective:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import torch
 
 from hpst_desktop.plugin import Array, Predictor
-from hpst_surrogate.network import Network
 from hpst_surrogate.options import EdgeConvOptions
+from hpst_surrogate.paper.network import Network
 
 _BATCH = 8192
 

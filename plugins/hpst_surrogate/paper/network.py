@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from hpst_desktop.plugin import Array
 from hpst_surrogate.edgeconv import EdgeConv
-from hpst_surrogate.encoding import Encoding
 from hpst_surrogate.options import EdgeConvOptions
+from hpst_surrogate.paper.encoding import Encoding
 
 
 class Network(nn.Module):
@@ -73,6 +73,6 @@ def cache_friendly_order(points: Array) -> Array:
 def _layer(options: EdgeConvOptions, inputs: int, dimension: int) -> nn.Module:
     if options.conv == "edgeconv":
         return EdgeConv(inputs, options.hidden, dimension)
-    from hpst_surrogate.geometric_layers import GeometricLayer  # importing PyG takes seconds
+    from hpst_surrogate.paper.geometric_layers import GeometricLayer  # importing PyG takes seconds
 
     return GeometricLayer(options.conv, inputs, options.hidden, dimension)

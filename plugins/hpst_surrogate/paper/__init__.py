@@ -1,0 +1,1 @@
+"""`edgeconv`: the network of the HPST paper."""
