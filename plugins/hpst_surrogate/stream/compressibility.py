@@ -5,9 +5,11 @@ import torch
 from hpst_surrogate.stream.kernels import Kind
 from hpst_surrogate.stream.learner import Learner
 from hpst_surrogate.stream.posterior import Observations, Posterior
+from hpst_surrogate.stream.weighing import neighbours_of
 
 _DECISIVE, _DECISIVE_PER_SAMPLE = 20.0, 0.25  # in log evidence
 _REAL_SHARE = 0.1
+_FAIR_MISS = 0.02  # of the spread
 
 
 def kind_of_flow(learner: Learner, seen: Observations) -> Kind:
@@ -28,3 +30,14 @@ def kind_of_flow(learner: Learner, seen: Observations) -> Kind:
     share = float(divergence.median() / slopes.flatten(1).norm(dim=1).median().clamp(min=1e-12))
     decisive = evidence["general"] - evidence["solenoidal"] > max(_DECISIVE, _DECISIVE_PER_SAMPLE * len(part))
     return "general" if decisive and share > _REAL_SHARE else "solenoidal"
+
+
+def leaves_a_smooth_miss(residual: Observations) -> bool:
+    """Whether a full divergence-free fit still misses typical samples by a fair amount, and their neighbours alike.
+
+    Noise would differ between neighbours, so this is divergence that a few violent samples hid from the evidence.
+    """
+    values = residual.values.flatten(1)
+    size = values.norm(dim=1).median()
+    roughness = (values - values[neighbours_of(residual.x)[:, :4]].mean(1)).norm(dim=1).median()
+    return bool(size > _FAIR_MISS and size > 2 * roughness)

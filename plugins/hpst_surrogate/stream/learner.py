@@ -114,5 +114,5 @@ class Learner:
 
     def _layout(self, rough: Tensor, sketch: Sketch | None) -> Graph:
         x = (self._x / self.stretch).cpu().numpy()
-        count = min(self._context.centres * (4 if x.shape[1] == 3 else 5) // 5, int(0.8 * len(x)))
+        count = min(self._context.centres * (3 if x.shape[1] == 3 else 5) // 5, int(0.8 * len(x)))
         return build_graph(place_centres(x, rough.cpu().numpy(), count, self._context.random), self.stretch, sketch)

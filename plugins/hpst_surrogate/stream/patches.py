@@ -11,9 +11,11 @@ from hpst_surrogate.stream.centres import place_centres
 from hpst_surrogate.stream.kernels import COMPACT, COMPACT_REACH, Expansion, Kind, channel_count, make_basis
 from hpst_surrogate.stream.learner import Context
 from hpst_surrogate.stream.posterior import Observations, Posterior, diagnose
+from hpst_surrogate.stream.weighing import evened, neighbours_of
 
 _FUNCTIONS = 320  # in a patch
 _MOST_SAMPLES = 2500  # that a patch is fitted to
+_UNEVEN = 5.0  # mean over median of the squared misses; white noise gives 1.4
 _CLOSE_ENOUGH = 1e-3  # of the field's spread
 
 
@@ -39,8 +41,10 @@ class BoxIndex:
         return self._order[start:end][((slab >= box[0, 1:]) & (slab <= box[1, 1:])).all(1)]
 
 
-def fit_patches(residual: Observations, kind: Kind, stretch: Tensor, resolved: int, context: Context) -> list[Patch]:
-    """Levels from coarse to fine, from `resolved` centres to one for every other sample."""
+def fit_patches(
+    residual: Observations, kind: Kind, stretch: Tensor, resolved: int, context: Context
+) -> tuple[list[Patch], Observations]:
+    """Levels from coarse to fine, from `resolved` centres to one for every other sample. Also what is left."""
     count = _FUNCTIONS // channel_count(kind, residual.x.shape[1])
     residual, index, patches = (
         replace(residual, values=residual.values.clone(), weight=residual.trust),
@@ -54,7 +58,7 @@ def fit_patches(residual: Observations, kind: Kind, stretch: Tensor, resolved: i
         leaves = list(_leaves(places, np.arange(len(places)), len(places) * count // total))
         for done, leaf in enumerate(leaves):
             if context.progress.cancelled:
-                return patches
+                return patches, residual
             context.progress.report(f"Refining, level {level + 1} of {len(totals)}", done + 1, len(leaves))
             own = residual.rows(context.tensor(leaf))
             if _mean_square(own) > _CLOSE_ENOUGH**2:
@@ -63,7 +67,7 @@ def fit_patches(residual: Observations, kind: Kind, stretch: Tensor, resolved: i
                     patch, rows = found
                     residual.values[rows] -= patch.field(residual.x[rows]).view(len(rows), *own.values.shape[1:])
                     patches.append(patch)
-    return patches
+    return patches, residual
 
 
 def _fit_patch(
@@ -97,9 +101,21 @@ def _fit_patch(
     near = near.rows(cover.amax(1) > 1e-3)
     near = near.rows(context.some(len(near), _MOST_SAMPLES))
     design = basis.design(near.x)
-    posterior = Posterior(near, basis, design)
-    missed = float((near.weight * diagnose(near, design, posterior)[0].missed).mean())
-    return (Patch(basis.weighted(posterior.weights), box), rows) if missed < 0.98 * _mean_square(near) else None
+    even = Posterior(near, basis, design)
+    found = diagnose(near, design, even)[0]
+    trials = [(found, even)]
+    if found.missed.mean() > _UNEVEN * found.missed.median():  # a shock or a singularity
+        weighed = evened(near, found, neighbours_of(near.x))
+        uneven = Posterior(weighed, basis, design)
+        trials.append((diagnose(weighed, design, uneven)[0], uneven))
+    missed, posterior = min(((_mean_miss(near, x.missed), fit) for x, fit in trials), key=lambda trial: trial[0])
+    better = missed < 0.99 * _mean_miss(near, near.values.square().mean((1, 2)))
+    return (Patch(basis.weighted(posterior.weights), box), rows) if better else None
+
+
+def _mean_miss(seen: Observations, squares: Tensor) -> float:
+    """Absolute and not squared, so that a few violent samples do not decide for all."""
+    return float((seen.weight * squares.sqrt()).mean())
 
 
 def _mean_square(seen: Observations) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from hpst_desktop.plugin import Array
-from hpst_surrogate.stream.compressibility import kind_of_flow
+from hpst_surrogate.stream.compressibility import kind_of_flow, leaves_a_smooth_miss
 from hpst_surrogate.stream.field import Field
 from hpst_surrogate.stream.kernels import Basis, Expansion, Kind, channel_count
 from hpst_surrogate.stream.learner import Context, Learner
@@ -14,7 +14,7 @@ from hpst_surrogate.stream.modes import Modes
 from hpst_surrogate.stream.patches import fit_patches
 from hpst_surrogate.stream.posterior import Diagnosis, Observations, Posterior
 from hpst_surrogate.stream.stacking import stacked_fit
-from hpst_surrogate.stream.weighing import neighbours_of, weighed
+from hpst_surrogate.stream.weighing import evened, neighbours_of, weighed
 
 _SKETCH_STEPS = 10
 _STEPS_BEFORE_DECIDING = 9
@@ -77,14 +77,14 @@ def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Conte
             seen, learner, plan.size, neighbours, context, reject=plan.reject, undecided=plan.decide
         )
     else:
-        if plan.reject:
-            rough, _, noise = _solved(seen.rows(learner.rows), learner.basis(plan.size // 2), context)
-            seen = weighed(seen, Diagnosis.of_residual(seen, rough(seen.x).view_as(seen.values), noise), neighbours)
-        part = seen.rows(context.some(len(seen), _MOST_ROWS // values.shape[1]))
+        rough, _, noise = _solved(seen.rows(learner.rows), learner.basis(plan.size // 2), context)
+        found = Diagnosis.of_residual(seen, rough(seen.x).view_as(seen.values), noise)
+        seen = weighed(seen, found, neighbours) if plan.reject else seen
+        # What the broad kernels cannot resolve would make them ring, so it is left to the patches.
+        part = evened(seen, found, neighbours).rows(context.some(len(seen), _MOST_ROWS // values.shape[1]))
         broad, draws, _ = _solved(part, learner.basis(plan.size), context)
-    return Fitted(
-        _refined(seen, broad, draws, learner, context), learner.kind, np.arange(len(x)), seen.trust.cpu().numpy()
-    )
+    field = _refined(seen, broad, draws, learner, context, undecided=plan.decide)
+    return Fitted(field, learner.kind, np.arange(len(x)), seen.trust.cpu().numpy())
 
 
 def _fit_changing(inputs: Array, values: Array, mean: Array, plan: Plan, context: Context) -> Fitted:
@@ -131,7 +131,21 @@ def _unweighed(x: Array, values: Array, context: Context) -> Observations:
     return Observations(*map(context.tensor, (x, values[:, :, None], np.ones(len(x)), np.ones(len(x)))))
 
 
-def _refined(seen: Observations, broad: Expansion, draws: Expansion, learner: Learner, context: Context) -> Field:
-    residual = replace(seen, values=seen.values - broad(seen.x).view_as(seen.values))
-    patches = fit_patches(residual, learner.kind, learner.stretch, len(broad.quadrics) // 2, context)
+def _refined(
+    seen: Observations,
+    broad: Expansion,
+    draws: Expansion,
+    learner: Learner,
+    context: Context,
+    *,
+    undecided: bool = False,
+) -> Field:
+    residual, resolved = (
+        replace(seen, values=seen.values - broad(seen.x).view_as(seen.values)),
+        len(broad.quadrics) // 2,
+    )
+    patches, left = fit_patches(residual, learner.kind, learner.stretch, resolved, context)
+    if undecided and learner.kind == "solenoidal" and patches and leaves_a_smooth_miss(left):
+        learner.kind = "general"
+        patches = fit_patches(residual, learner.kind, learner.stretch, context.centres // 4, context)[0]
     return Field(np.zeros(seen.values.shape[1]), 1, broad, patches, None, draws)
