@@ -233,6 +233,55 @@ def fluent(path):
     return path
 
 
+def fluent_cff(path):
+    def put(file, name, data=None, **attributes):
+        node = file.require_group(name) if data is None else file.create_dataset(name, data=data)
+        node.attrs.update({key: np.array([value], np.uint64) for key, value in attributes.items()})
+
+    def zones(file, kind, names, **columns):
+        put(file, f"meshes/1/{kind}/zoneTopology", nZones=len(names))
+        file[f"meshes/1/{kind}/zoneTopology/name"] = np.array([";".join(names)], "S")
+        for key, values in {"dimension": 2, "childZoneId": 0, **columns}.items():
+            file[f"meshes/1/{kind}/zoneTopology/{key}"] = np.broadcast_to(values, len(names))
+
+    groups = _edges()
+    edges, ends = {edge: cells for group in groups for edge, cells in group.items()}, np.cumsum(list(map(len, groups)))
+    with h5py.File(path, "w") as file:
+        put(file, "settings")
+        put(
+            file,
+            "meshes/1",
+            dimension=2,
+            nodeCount=20,
+            faceCount=31,
+            cellCount=12,
+            nodeOffset=0,
+            faceOffset=0,
+            cellOffset=0,
+        )
+        zones(file, "nodes", ["nodes"], id=1, minId=1, maxId=20)
+        zones(file, "cells", ["fluid"], id=2, minId=1, maxId=12, cellType=3, zoneType=1)
+        spans = {"minId": [1, *(ends[:-1] + 1)], "maxId": ends, "shadowZoneId": 0, "flags": 0}
+        zones(file, "faces", ["inside", "inlet", "walls"], id=[3, 4, 5], faceType=2, zoneType=[2, 10, 3], **spans)
+        put(file, "meshes/1/nodes/coords/1", POINTS, minId=1, maxId=20)
+        for name in ("cells/ctype", "faces/nodes", "faces/c0", "faces/c1"):
+            put(file, f"meshes/1/{name}", nSections=1)
+        put(file, "meshes/1/cells/ctype/1", elementType=3, minId=1, maxId=12)
+        put(file, "meshes/1/faces/nodes/1", minId=1, maxId=31)
+        put(file, "meshes/1/faces/nodes/1/nnodes", np.full(31, 2))
+        put(file, "meshes/1/faces/nodes/1/nodes", np.ravel(list(edges)) + 1)
+        put(file, "meshes/1/faces/c0/1", [cells[0] + 1 for cells in edges.values()], minId=1, maxId=31)
+        put(file, "meshes/1/faces/c1/1", [cells[1] + 1 for cells in groups[0].values()], minId=1, maxId=ends[0])
+    with h5py.File(path.with_name(path.name.replace(".cas", ".dat")), "w") as file:
+        put(file, "settings")
+        file["results/1/phase-1/cells/fields"] = np.array(["SV_U;SV_V;SV_P;"], "S")
+        file["results/1/phase-1/faces/fields"] = np.array([""], "S1")
+        for name, values in zip(("SV_U", "SV_V", "SV_P"), truth.table(CENTRES).T[2:], strict=True):
+            put(file, f"results/1/phase-1/cells/{name}", nSections=1)
+            put(file, f"results/1/phase-1/cells/{name}/1", values, minId=1, maxId=12)
+    return path
+
+
 def nek5000(path, steps=2, order="<"):
     """Two elements of 3 x 3 nodes, stored in reverse. Only the first file has coordinates."""
     elements = [truth.grid(3, 3) + [1, 0], truth.grid(3, 3)]

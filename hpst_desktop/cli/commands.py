@@ -25,9 +25,9 @@ Action = Callable[[Namespace], Result | None]
 def view(arguments: Namespace) -> None:
     from hpst_desktop.qt.launch import launch
 
-    if arguments.source:
-        _flow(arguments)  # a bad source is a message here, and not a dialog
-    launch(arguments.source, given(arguments, ReadOptions), arguments.step)
+    # Opened here, so that a bad source is one line and not a window.
+    series = hpst.read_series(arguments.source, **given(arguments, ReadOptions)) if arguments.source else None
+    launch(series, {}, arguments.step)
 
 
 def run(arguments: Namespace) -> Result:

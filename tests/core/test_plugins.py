@@ -48,7 +48,7 @@ def test_a_strangers_model_is_scored_and_saved_like_ours(plugins, tmp_path):
     plugins.register("mine", plugin(model, hook="hpst_models"))
     assert hpst.compare("wake", ["median", "knn"])["best"] == "knn"
     saved = hpst.load_model(hpst.fit(hpst.read("wake"), "median").save(tmp_path / "m.hpst"))
-    np.testing.assert_allclose(saved([[0, 0]])[0], np.median(hpst.read("wake").velocity, axis=0), rtol=1e-6)
+    np.testing.assert_allclose(saved([[3, 0]])[0], np.median(hpst.read("wake").velocity, axis=0), rtol=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -55,6 +55,7 @@ FORMATS = {
     "a.med": files.with_meshio,
     "a.msh": lambda path: files.with_meshio(path, file_format="gmsh22"),
     "a.cas": files.fluent,
+    "a.cas.h5": files.fluent_cff,
     "a.nek5000": files.nek5000,
     "big_endian.nek5000": lambda path: files.nek5000(path, order=">"),
     "restart.dat": files.su2_restart,
@@ -95,7 +96,7 @@ def test_a_cut_in_any_file_is_refused_or_loses_no_value_silently(name, tmp_path)
 
 @pytest.mark.parametrize(
     "name",
-    [name for name in FORMATS if name != "case"] + ["a.csv", "a.mat", "a.npz", "a.vc7", "a.pvd", "a.cas.h5", "a.tec"],
+    [name for name in FORMATS if name != "case"] + ["a.csv", "a.mat", "a.npz", "a.vc7", "a.pvd", "a.tec"],
 )
 @pytest.mark.parametrize(
     "content", [b"", b"not a result\n" * 20, bytes(range(256)) * 8], ids=["empty", "text", "binary"]
@@ -142,7 +143,7 @@ def test_cgns_joins_bases_and_leaves_out_ghosts_and_solids(name, tmp_path):
     assert (set(patches["inlet"].positions[:, 0]), set(patches["outlet"].positions[:, 0])) == ({0}, {4})
 
 
-@pytest.mark.parametrize("name", ["case", "a.cas", "a.case"])
+@pytest.mark.parametrize("name", ["case", "a.cas", "a.cas.h5", "a.case"])
 def test_patches_are_kept_by_name_and_are_not_samples(name, tmp_path):
     flow = hpst.read(FORMATS[name](tmp_path / name))
     assert len(flow) in (12, 20)
