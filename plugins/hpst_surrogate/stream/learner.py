@@ -40,7 +40,7 @@ class Context:
 
 
 class Learner:
-    """Holds the network and the layouts of centres. `kind` may be narrowed from general to solenoidal."""
+    """Holds the network and the layouts of centres. `kind` changes as the data decides on divergence."""
 
     def __init__(self, seen: Observations, kind: Kind, mean: Array, name: str, context: Context) -> None:
         self.kind, self._mean, self._name, self._context = kind, mean, name, context
@@ -105,12 +105,14 @@ class Learner:
     def basis(self, size: int = 0, kind: Kind | None = None) -> Basis:
         """As many layouts together as fit within `size` functions, and at least one."""
         kind = kind or self.kind
+        count, dimension = self._graphs[0].points.shape
+        graphs = self._graphs[: max(1, size // (count * channel_count(kind, dimension)))]
         with torch.no_grad():
             bases = [
                 shaper(graph, kind, self.stretch)
-                for shaper, graph in zip(cycle(self._shapers[::-1]), self._graphs, strict=False)
+                for shaper, graph in zip(cycle(self._shapers[::-1]), graphs, strict=False)
             ]
-        return union(bases[: max(1, size // bases[0].size)]).with_affine_terms(kind)
+        return union(bases).with_affine_terms(kind)
 
     def _layout(self, rough: Tensor, sketch: Sketch | None) -> Graph:
         x = (self._x / self.stretch).cpu().numpy()
