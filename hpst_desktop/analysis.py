@@ -11,19 +11,21 @@ from hpst_desktop.options import build
 from hpst_desktop.plugin.records import Analysis, Tool
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.progress import Progress
-from hpst_desktop.reading import Source, read
+from hpst_desktop.reading import Source, read_series
 
 DEFAULT_ANALYSIS = "physics"
 
 
 def analyze(
-    source: Source, using: str = DEFAULT_ANALYSIS, *, progress: Progress | None = None, **options: Any
+    source: Source, using: str = DEFAULT_ANALYSIS, *, step: int = -1, progress: Progress | None = None, **options: Any
 ) -> Result:
-    """Run an analysis on a flow, or on a source's last step. `result.flow` carries the new fields."""
+    """Run an analysis on a flow, or on one step of a source. `result.flow` is that step with the new fields."""
     analysis = host().find(Analysis, using)
     settings: Any = build(analysis.options, options)
-    flow = read(source)
-    result = _run(analysis, flow, options=settings, progress=progress or Progress())
+    series = read_series(source)
+    flow = series[step]
+    offered = {"series": series, "step": step % len(series), "options": settings, "progress": progress or Progress()}
+    result = _run(analysis, flow, **offered)
     try:
         extended = flow.with_fields({name: np.asarray(values) for name, values in result.fields.items()})
     except InputError as error:

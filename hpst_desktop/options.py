@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar
 from hpst_desktop.errors import InputError, PluginError, unknown
 
 T = TypeVar("T")
+Named = Literal["field", "patch", "file", "output"]
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _WANTED = {int: "a whole number", float: "a finite number", bool: "yes or no", str: "text"}
@@ -25,9 +26,16 @@ def option(
     above: float | None = None,
     maximum: float | None = None,
     positional: bool = False,
+    repeated: bool = False,
+    names: Named | None = None,
 ) -> T:
-    """Declare a dataclass field as an option. `above` is a lower bound that is itself excluded."""
-    details = {"help": help, "minimum": minimum, "above": above, "maximum": maximum, "positional": positional}
+    """Declare a dataclass field as an option.
+
+    `above` is a lower bound that is itself excluded. A `repeated` tuple takes its flag once for each item, so the
+    items may hold commas. `names` says what a text refers to, so that a form can offer a choice.
+    """
+    details = {"help": help, "minimum": minimum, "above": above, "maximum": maximum}
+    details |= {"positional": positional, "repeated": repeated, "names": names}
     return dataclasses.field(default=default, metadata=details)
 
 
@@ -50,6 +58,12 @@ class Option:
     above: float | None = None
     maximum: float | None = None
     positional: bool = False
+    repeated: bool = False
+    names: Named | None = None
+
+    @property
+    def separator(self) -> str:
+        return "\n" if self.repeated else ","
 
     @property
     def flag(self) -> str:
@@ -62,14 +76,14 @@ class Option:
         if not self.many:
             return self._parse_one(value)
         if isinstance(value, str):
-            value = [item.strip() for item in value.split(",")] if value.strip() else []
+            value = [item.strip() for item in value.strip().split(self.separator)] if value.strip() else []
         return tuple(map(self._parse_one, [value] if isinstance(value, numbers.Number) else value))
 
     def text(self, value: Any) -> str:
         """The text that `parse` turns back into the value."""
         if value is None:
             return ""
-        return ",".join(map(str, value)) if self.many else str(value)
+        return self.separator.join(map(str, value)) if self.many else str(value)
 
     def _parse_one(self, given: Any) -> Any:
         try:

@@ -4,7 +4,6 @@ import re
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import hpst_desktop as hpst
 from hpst_desktop import Flow, InputError, Result, Series
@@ -48,13 +47,15 @@ def info(arguments: Namespace) -> Result:
 
 def analyze(arguments: Namespace) -> Result:
     options = given(arguments, host().find(Analysis, arguments.using).options)
-    flow = _flow(arguments)
+    series = hpst.read_series(arguments.source, **given(arguments, ReadOptions))
     if arguments.output:
-        _check_output(arguments.output, flow)
-    result = hpst.analyze(flow, arguments.using, **options)
+        writer_for(arguments.output)
+    step = -1 if arguments.step is None else arguments.step
+    with progress_bar() as progress:
+        result = hpst.analyze(series, arguments.using, step=step, progress=progress, **options)
     if arguments.output:
         hpst.write(result, arguments.output)
-    return replace(result, notes=[*flow.origin.notes, *result.notes])
+    return replace(result, notes=[*hpst.read(result.flow or series).origin.notes, *result.notes])
 
 
 def render(arguments: Namespace) -> Result:
@@ -131,8 +132,3 @@ def _flow(arguments: Namespace) -> Flow:
 def _model_options(arguments: Namespace) -> dict[str, str]:
     options = given(arguments, host().find(Model, arguments.model).options)
     return options | ({"preset": arguments.preset} if arguments.preset else {})
-
-
-def _check_output(path: Path, flow: Flow) -> None:
-    writer_for(path)
-    check_target(path, flow.origin.files)

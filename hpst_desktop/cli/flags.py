@@ -19,7 +19,10 @@ def add_flags(parser: argparse.ArgumentParser, declaration: type, title: str, ab
             settings["action"] = argparse.BooleanOptionalAction if option.default else "store_true"
         else:
             kind = {int: "N", float: "X"}.get(option.kind, "TEXT")
-            settings["metavar"] = "|".join(option.choices) or kind + (",..." if option.many else "")
+            settings["metavar"] = "|".join(option.choices) or kind + (
+                ",..." if option.many and not option.repeated else ""
+            )
+            settings["action"] = "append" if option.repeated else "store"
         key = _key(declaration, option.name)
         try:
             if option.positional:

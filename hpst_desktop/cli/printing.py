@@ -18,6 +18,7 @@ def print_result(result: Result, *, as_json: bool) -> None:
     if as_json:
         extras = {"units": {name: unit for name, unit in result.units.items() if unit}, "notes": result.notes}
         extras |= {"fields": list(result.fields)} if result.fields else {}
+        extras |= {"curves": {name: vars(curve) for name, curve in result.curves.items()}}
         content = {
             **{name: value for name, value in extras.items() if value},
             **result.tables,

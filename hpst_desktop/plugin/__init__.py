@@ -17,7 +17,7 @@ from hpst_desktop.options import option
 from hpst_desktop.plugin.hooks import hookimpl
 from hpst_desktop.plugin.models import FACT, Predictor, Training
 from hpst_desktop.plugin.records import Analysis, Model, Reader, Sample, Tool, Writer, resolve
-from hpst_desktop.plugin.result import Result
+from hpst_desktop.plugin.result import Curve, Result
 from hpst_desktop.progress import Progress
 
 if TYPE_CHECKING:
@@ -36,6 +36,7 @@ __all__ = [
     "Analysis",
     "Array",
     "Cells",
+    "Curve",
     "Flow",
     "IndexLists",
     "InputError",

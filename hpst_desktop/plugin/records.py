@@ -50,7 +50,11 @@ class Sample(Record):
 
 @dataclass(frozen=True)
 class Analysis(Record):
-    """`run(flow)` returns a Result."""
+    """`run(flow)` returns a Result.
+
+    If the function has a parameter `series`, it also gets the Series that the flow is a step of, and if it has one
+    named `step`, the flow's place in that. A single flow is a series of one step.
+    """
 
     run: Function
 

@@ -11,8 +11,19 @@ Table = Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True, eq=False)
+class Curve:
+    """Named lines over one axis. The labels carry the units."""
+
+    x: Array
+    lines: Mapping[str, Array]
+    x_label: str = ""
+    y_label: str = ""
+    log_y: bool = False
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
-    """`result[name]` finds a number, a field or a table."""
+    """`result[name]` finds a number, a field, a table or a curve."""
 
     numbers: Mapping[str, Any] = field(default_factory=dict)
     fields: Mapping[str, Array] = field(default_factory=dict)  # one row for each sample
@@ -22,5 +33,7 @@ class Result:
     exit_code: int = 0
     flow: Flow | None = None  # set by the host: the analysed flow, with the fields added
 
+    curves: Mapping[str, Curve] = field(default_factory=dict)
+
     def __getitem__(self, name: str) -> Any:
-        return {**self.tables, **self.fields, **self.numbers}[name]
+        return {**self.curves, **self.tables, **self.fields, **self.numbers}[name]
