@@ -19,6 +19,7 @@ from hpst_desktop.plugin.models import FACT, Predictor, Training
 from hpst_desktop.plugin.records import Analysis, Model, Reader, Sample, Tool, Writer, resolve
 from hpst_desktop.plugin.result import Curve, Result
 from hpst_desktop.progress import Progress
+from hpst_desktop.staging import staged
 
 if TYPE_CHECKING:
     from hpst_desktop.data.vtk_input import flow_from_blocks, flow_from_vtk, leaves
@@ -68,6 +69,7 @@ __all__ = [
     "option",
     "parse_label",
     "side_by_side",
+    "staged",
     "standard_unit",
     "three_wide",
     "vorticity",
