@@ -1,6 +1,7 @@
 """Numbers and headings as every front end shows them."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from hpst_desktop.plugin.result import Result
@@ -28,6 +29,19 @@ def shown(value: Any) -> str:
     return str(value)
 
 
+def plain(value: Any) -> Any:
+    """The value as strict JSON has it: arrays as lists, and None for what is not finite."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or type(value) in (str, int, bool) else str(value)
+
+
 def number_rows(result: Result) -> list[tuple[str, str]]:
     """Each number's name, and its value with its unit."""
     return [(name, f"{shown(value)} {result.units.get(name) or ''}".strip()) for name, value in result.numbers.items()]
@@ -40,5 +54,5 @@ def table_rows(result: Result, name: str) -> list[list[str]]:
     headings = [_HEADINGS.get(key, key) + (f" [{result.units[key]}]" if result.units.get(key) else "") for key in keys]
     return [
         headings,
-        *([f"{row[k]:.2f}" if k == "fit_seconds" else shown(row[k]) for k in keys] for row in rows),
+        *([f"{row[k]:.2f}" if k == "fit_seconds" else shown(row.get(k)) for k in keys] for row in rows),
     ]

@@ -100,21 +100,6 @@ def convert(arguments: Namespace) -> Result:
     return Result({"wrote": hpst.write(series[-1] if one_of_many else series, arguments.output)}, notes=notes)
 
 
-def plugins(_: Namespace) -> Result:
-    rows = [
-        {
-            "kind": type(record).__name__.lower(),
-            "name": record.name,
-            "plugin": plugin,
-            "summary": " ".join([record.summary, *(x for x in getattr(record, "suffixes", ()) if x != "/")]),
-        }
-        for plugin, records in host().plugins.items()
-        for record in records
-    ]
-    problems = [f"The plugin '{name}' did not load: {problem}" for name, problem in host().problems.items()]
-    return Result(tables={"plugins": sorted(rows, key=lambda row: row["kind"])}, notes=problems)
-
-
 def tool(record: Tool, arguments: Namespace) -> Result:
     return run_tool(record.name, **given(arguments, record.options))
 

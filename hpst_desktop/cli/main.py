@@ -14,10 +14,12 @@ _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    words = (sys.argv[1:] if words is None else words) or ["view"]
+    words = _command_first(sys.argv[1:] if words is None else list(words))
     try:
-        arguments = build_parser(words).parse_args(words)
         with redirect_stdout(sys.stderr):  # what a plugin prints must not spoil the JSON
+            parser = build_parser(words)
+        arguments = parser.parse_args(words)
+        with redirect_stdout(sys.stderr):
             result = arguments.action(arguments)
         if result is not None:
             print_result(result, as_json=arguments.json)
@@ -34,3 +36,12 @@ def main(words: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     return result.exit_code if result else 0
+
+
+def _command_first(words: list[str]) -> list[str]:
+    """`--plugin FILE` may stand before the command, and no command means `view`."""
+    start = 0
+    while start < len(words) and words[start].partition("=")[0] == "--plugin":
+        start += 1 if "=" in words[start] else 2
+    command, *rest = words[start:] or ["view"]
+    return [command, *words[:start], *rest]

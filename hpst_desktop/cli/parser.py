@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from hpst_desktop.analysis import DEFAULT_ANALYSIS
-from hpst_desktop.cli import commands
+from hpst_desktop.cli import commands, plugins
 from hpst_desktop.cli.flags import add_flags, add_reading, add_source
 from hpst_desktop.errors import InputError
-from hpst_desktop.host import host
+from hpst_desktop.host import host, load_plugin
 from hpst_desktop.learning.fitting import DEFAULT_MODEL
 from hpst_desktop.learning.splits import SplitOptions
 from hpst_desktop.plugin.records import Analysis, Model, Tool
@@ -27,19 +27,21 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     chooser = _Parser(prog="hpst", add_help=False, allow_abbrev=False)
     chooser.add_argument("--using", default=DEFAULT_ANALYSIS)
     chooser.add_argument("--model", default=DEFAULT_MODEL)
+    chooser.add_argument("--plugin", action="append", default=[])
     chosen = chooser.parse_known_args(words)[0]
+    if words[0] in ("view", "plugins"):  # these have to work whatever a plugin does
+        from hpst_desktop.extensions.stand_ins import keep_strangers_apart
+
+        keep_strangers_apart()
+    for file in chosen.plugin:
+        load_plugin(file)
 
     parser = _Parser(prog="hpst", description="Open, analyse and model CFD and PIV results.", allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"HPST Desktop {version('hpst-desktop')}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, about: str, action: commands.Action | None = None) -> argparse.ArgumentParser:
-        about = about.replace("%", "%%")
-        added = subparsers.add_parser(name, help=about, description=about, allow_abbrev=False)
-        added.add_argument("--json", action="store_true", help="Print one JSON object, and nothing else.")
-        added.add_argument("--debug", action="store_true", help="Show the traceback of an error.")
-        added.set_defaults(action=action or getattr(commands, name))
-        return added
+    parser.set_defaults(json=False)
+    command = partial(_add_command, subparsers)
 
     add_source(command("view", "Open the window. This is what `hpst` alone does."), optional=True)
 
@@ -89,11 +91,36 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     add_source(convert)
     _add_output(convert, "FILE", "The new file.")
 
-    command("plugins", "List the formats, samples, analyses, models and tools.")
+    _add_plugin_actions(command("plugins", "List, start, check and switch plugins.", plugins.listing))
     for tool in host().records(Tool).values():
         if tool.name not in subparsers.choices:
             add_flags(command(tool.name, tool.summary, partial(commands.tool, tool)), tool.options, "arguments")
     return parser
+
+
+def _add_command(group: Any, name: str, about: str, action: commands.Action | None = None) -> argparse.ArgumentParser:
+    about = about.replace("%", "%%")
+    added = group.add_parser(name, help=about, description=about, allow_abbrev=False)
+    # With no defaults here, since an action's would override what was given before its name.
+    common = partial(added.add_argument, default=argparse.SUPPRESS)
+    common("--json", action="store_true", help="Print one JSON object, and nothing else.")
+    common("--debug", action="store_true", help="Show the traceback of an error.")
+    common("--plugin", action="append", metavar="FILE", help="Load a plugin file for this run.")
+    added.set_defaults(action=action or getattr(commands, name))
+    return added
+
+
+def _add_plugin_actions(parser: argparse.ArgumentParser) -> None:
+    action = partial(_add_command, parser.add_subparsers(title="actions", metavar="ACTION"))
+    new = action("new", "Write a working analysis to your plugin folder.", plugins.new)
+    new.add_argument("name", metavar="NAME")
+    about = "Write an installable package with a test instead, in this folder or the current one."
+    new.add_argument("--package", nargs="?", type=Path, const=Path(), metavar="DIR", help=about)
+    check = action("check", "Run the contract's checks. The exit code is 1 if any fails.", plugins.check)
+    check.add_argument("name", metavar="NAME|FILE.py")
+    check.add_argument("--example", type=Path, metavar="FILE", help="A file for the plugin's reader to open.")
+    for word, on in (("on", True), ("off", False)):
+        action(word, f"Switch a plugin {word}.", partial(plugins.switch, on=on)).add_argument("name", metavar="NAME")
 
 
 def _add_output(

@@ -1,15 +1,12 @@
 """Results on stdout, and progress on stderr."""
 
 import json
-import math
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
-
-from hpst_desktop.formatting import number_rows, table_rows
+from hpst_desktop.formatting import number_rows, plain, table_rows
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.progress import Progress, Update
 
@@ -24,7 +21,7 @@ def print_result(result: Result, *, as_json: bool) -> None:
             **result.tables,
             **result.numbers,
         }
-        print(json.dumps(_plain(content)))
+        print(json.dumps(plain(content)))
         return
     _print_columns(number_rows(result))
     for name in result.tables:
@@ -38,19 +35,6 @@ def _print_columns(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-
-
-def _plain(value: Any) -> Any:
-    """Strict JSON: numpy's types as Python's, and null for what is not finite."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if value is None or isinstance(value, str | int) else str(value)
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import Any
 from hpst_desktop.options import NoOptions
 
 Function = Callable[..., Any] | str
+FUNCTIONS = ("read", "accepts", "make", "run", "fit", "restore", "write")  # the fields of records that hold one
 
 
 def resolve(function: Function) -> Callable[..., Any]:

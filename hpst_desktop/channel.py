@@ -1,0 +1,79 @@
+"""One end of the pipes between a process and its worker. Pickles pass only between those two."""
+
+import io
+import pickle
+import threading
+from dataclasses import dataclass, fields, replace
+from typing import IO, Any, NamedTuple
+
+from hpst_desktop.data.flow import Flow
+from hpst_desktop.data.mesh import Mesh
+from hpst_desktop.extensions.loading import FILE_MODULES
+from hpst_desktop.host import host
+from hpst_desktop.plugin.result import Result
+
+
+class Sealed(NamedTuple):
+    """A pickle beside the arrays that it refers to, which are not copied.
+
+    A value that cannot be sealed or opened fails by itself, and leaves the stream of messages whole.
+    """
+
+    data: bytes
+    buffers: list[Any]
+
+    @classmethod
+    def of(cls, value: Any) -> "Sealed":
+        buffers: list[pickle.PickleBuffer] = []
+        return cls(pickle.dumps(value, pickle.HIGHEST_PROTOCOL, buffer_callback=buffers.append), buffers)
+
+    def open(self) -> Any:
+        return _Unpickler(io.BytesIO(self.data), buffers=self.buffers).load()
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if module.startswith(FILE_MODULES):
+            host()  # which loads that module
+        return super().find_class(module, name)
+
+
+@dataclass(frozen=True)
+class _Packed:
+    flow: dict[str, Any]  # its fields, less the mesh if the other end has that
+    result: Result | None
+
+
+class Channel:
+    """Both ends remember the last mesh that passed, so the steps of a series share it and all that is cached on it."""
+
+    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._sending = threading.Lock()
+        self._mesh: Mesh | None = None
+
+    def send(self, message: Any) -> None:
+        with self._sending:
+            pickle.dump(message, self._outgoing, pickle.HIGHEST_PROTOCOL)
+            self._outgoing.flush()
+
+    def receive(self) -> Any:
+        return pickle.load(self._incoming)
+
+    def pack(self, value: Any) -> Sealed:
+        flow = value.flow if isinstance(value, Result) else value
+        if not isinstance(flow, Flow):
+            return Sealed.of(value)
+        state = {field.name: getattr(flow, field.name) for field in fields(flow) if field.init}
+        if flow.mesh is self._mesh:
+            del state["mesh"]
+        sealed = Sealed.of(_Packed(state, None if flow is value else replace(value, flow=None)))
+        self._mesh = flow.mesh
+        return sealed
+
+    def unpack(self, sealed: Sealed) -> Any:
+        value = sealed.open()
+        if not isinstance(value, _Packed):
+            return value
+        self._mesh = value.flow.setdefault("mesh", self._mesh)
+        return replace(value.result, flow=Flow(**value.flow)) if value.result else Flow(**value.flow)

@@ -1,0 +1,61 @@
+"""The user's folders, and the choices that are remembered between runs."""
+
+import json
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from hpst_desktop.staging import staged
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    plugins_off: tuple[str, ...] = ()
+    recent: tuple[str, ...] = ()
+    folder: str = ""  # where the last file dialog ended
+    theme: str = "light"
+    geometry: str = ""  # these two are Qt's own encodings, in hex
+    layout: str = ""
+
+
+def home() -> Path:
+    """The folder of the settings, the user's plugins and the autosaved sessions."""
+    if chosen := os.environ.get("HPST_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("hpst-desktop", appauthor=False)
+
+
+def plugin_folder() -> Path:
+    return home() / "plugins"
+
+
+def load_settings() -> Settings:
+    """Whatever is missing or damaged takes its default."""
+    stored, usable = _stored(), dict[str, Any]()
+    for field in fields(Settings):
+        value = stored.get(field.name)
+        if isinstance(field.default, str) and isinstance(value, str):
+            usable[field.name] = value
+        elif isinstance(field.default, tuple) and isinstance(value, list):
+            usable[field.name] = tuple(map(str, value))
+    return Settings(**usable)
+
+
+def change_settings(**changes: Any) -> None:
+    """The rest of the file is kept, since another window or a later release may have written it."""
+    text = json.dumps({"format": FORMAT_VERSION, **_stored(), **changes}, indent=1)
+    with staged(home() / "settings.json") as temporary:
+        temporary.write_text(text, "utf-8")
+
+
+def _stored() -> dict[str, Any]:
+    try:
+        stored = json.loads((home() / "settings.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return stored if isinstance(stored, dict) else {}
