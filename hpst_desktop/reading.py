@@ -51,7 +51,7 @@ def read_series(source: Source, **options: Any) -> Series:
         settings = build(ReadOptions, options)
         paths = frames_of(text)
         series = _open(paths[0], settings) if len(paths) == 1 else _frames(paths, settings, text)
-    return _with_time_step(series, settings).map(lambda flow: calibrate(flow, settings))
+    return _with_time_step(series, settings).map(lambda flow: calibrate(flow, settings)).sharing_meshes()
 
 
 def _open(path: Path, options: ReadOptions) -> Series:

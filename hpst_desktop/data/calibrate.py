@@ -33,6 +33,10 @@ def calibrate(flow: Flow, options: ReadOptions) -> Flow:
         heights = flow.mesh.points[:, 1]
         mirror = np.array([1.0, -1.0, 1.0])
         flow = _stretched(flow, mirror, mirror, shift=float(heights.min() + heights.max()))
+    if options.axisymmetric:
+        if len(flow.frame.axis_names) != 2 or options.axisymmetric not in flow.frame.axis_names:
+            raise InputError(f"--axisymmetric {options.axisymmetric} needs a 2D flow whose plane holds that axis")
+        flow = replace(flow, axisymmetric=options.axisymmetric)
     return flow
 
 

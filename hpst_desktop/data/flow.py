@@ -1,10 +1,10 @@
 """One snapshot of a flow: where the samples are, and what was found there."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,12 @@ from hpst_desktop.data.mesh import Mesh
 from hpst_desktop.data.units import Units
 from hpst_desktop.errors import InputError, unknown
 
+if TYPE_CHECKING:
+    from hpst_desktop.derivatives.axis import Axis
+    from hpst_desktop.derivatives.boundary import Boundary
+
 Location = Literal["points", "cells"]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class Flow:
     time: float | None = None
     sample_times: Array | None = None  # where each sample has its own time, as in particle tracks
     origin: Origin = field(default_factory=Origin)
+    viscosity: float | None = None  # kinematic, where the file states it
+    axisymmetric: str | None = None  # x, y or z, where a plane was declared to turn about that axis
 
     def __post_init__(self) -> None:
         for name in ("velocity", "pressure", "density", "sample_times"):
@@ -127,6 +134,9 @@ class Flow:
 
     @cached_property
     def frame(self) -> Frame:
+        return self.mesh.cached(f"frame of {self.location}", self._find_frame)
+
+    def _find_frame(self) -> Frame:
         frame = find_frame(self.mesh.points, allow_two_layers=True)
         if frame.dimension == 3 and self.location == "cells" and len(self) > 3:
             return find_frame(self.mesh.centres, allow_two_layers=False)
@@ -139,19 +149,31 @@ class Flow:
     @cached_property
     def coordinates(self) -> Array:
         """Positions along the flow's own axes, in the velocity's length unit, shape (N, dimension)."""
-        return read_only(self.frame.to_local(self.positions, self.dimension) * self.units.length_scale)
+        return self.derived("coordinates", lambda: read_only(self.to_coordinates(self.positions)))
+
+    def to_coordinates(self, positions: Array, count: int | None = None) -> Array:
+        """Any positions in the file's axes and unit, as `coordinates` would give them, or with `count` columns."""
+        local = self.frame.to_local(positions, count or self.dimension)
+        return local if self.units.length_scale == 1 else local * self.units.length_scale
 
     @cached_property
     def local_velocity(self) -> Array:
         """Velocity along the flow's own axes. In 2D, a third column is there only if flow crosses the plane."""
-        local = self.frame.to_local(self.require("velocity"), 3)
-        crossing = np.abs(local[self.valid, 2]).max(initial=0) > 1e-6 * self.speed[self.valid].max(initial=0)
-        return read_only(local if self.dimension == 3 or crossing else local[:, :2])
+        velocity = self.require("velocity")
+        crossing = self.dimension == 3
+        if not crossing and self.frame.normal[: velocity.shape[1]].any():
+            across = np.abs(velocity @ self.frame.normal[: velocity.shape[1]])
+            crossing = across.max(initial=0, where=self.valid) > 1e-6 * self.top_speed
+        return read_only(self.frame.to_local(velocity, 3 if crossing else 2))
 
     @cached_property
     def speed(self) -> Array:
         velocity = self.require("velocity")
         return read_only(np.sqrt(np.einsum("ni,ni->n", velocity, velocity, dtype=float)))
+
+    @cached_property
+    def top_speed(self) -> float:
+        return float(self.speed.max(initial=0, where=self.valid))
 
     @cached_property
     def valid(self) -> Array:
@@ -191,8 +213,63 @@ class Flow:
 
         return gradient(self, self.local_velocity if values is None else self._checked("values", values))
 
+    @cached_property
+    def velocity_gradient(self) -> Array:
+        """The square tensor d u_i / d x_j: 2 x 2 on a plane, and 3 x 3 in a volume or with the terms around an axis."""
+        from hpst_desktop.derivatives.axis import with_hoop_terms
+
+        gradient = self.gradient()
+        return read_only(with_hoop_terms(self, self.axis, gradient) if self.axis else gradient[:, : self.dimension])
+
+    @property
+    def gradient_notes(self) -> list[str]:
+        """Why some valid samples have no gradient, in a sentence for each reason."""
+        from hpst_desktop.derivatives.gradient import missing_gradients
+
+        return [f"{count} samples have no gradient (NaN): {why}." for why, count in missing_gradients(self).items()]
+
+    @property
+    def axis(self) -> "Axis | None":
+        """The axis of symmetry of a wedge, or of a plane that was declared axisymmetric."""
+        from hpst_desktop.derivatives.axis import find_axis
+
+        return self.derived("axis", lambda: find_axis(self), self.axisymmetric)
+
+    @cached_property
+    def weights(self) -> Array:
+        """The volume that each valid sample stands for, or on a plane or surface its area. Zero on a curve."""
+        from hpst_desktop.derivatives.weights import weights
+
+        return weights(self)
+
+    @cached_property
+    def links(self) -> Array:
+        """Each pair of neighbouring valid samples once, shape (E, 2). No pair has a wall between it."""
+        from hpst_desktop.derivatives.graph import links
+
+        return links(self)
+
+    @cached_property
+    def boundaries(self) -> "dict[str, Boundary]":
+        """The faces that bound the mesh, by patch. A point cloud has none."""
+        from hpst_desktop.derivatives.boundary import boundaries
+
+        return boundaries(self)
+
+    def derived(self, name: str, make: Callable[[], T], *depends: Any) -> T:
+        """What `make` derives from the samples' places, kept for the time steps that share the mesh.
+
+        It is made again when any of `depends` has changed.
+        """
+        return self.mesh.cached(f"{name} of {self.location}", make, self.units.length_scale, *depends)
+
     def with_fields(self, named: Mapping[str, Array]) -> "Flow":
         return replace(self, fields={**self.fields, **named})
+
+    def on_meshes_of(self, other: "Flow") -> "Flow":
+        """This flow, sharing the other's mesh and patch meshes where they are equal, and so all derived from them."""
+        patches = {name: x.on_meshes_of(other.patches.get(name, x)) for name, x in self.patches.items()}
+        return replace(self, mesh=other.mesh if self.mesh.same_as(other.mesh) else self.mesh, patches=patches)
 
     def with_notes(self, *notes: str) -> "Flow":
         return replace(self, origin=replace(self.origin, notes=(*self.origin.notes, *notes)))

@@ -29,7 +29,10 @@ class Frame:
 
     def to_local(self, vectors: Array, count: int) -> Array:
         """The first `count` components along these axes, of vectors given along x, y and maybe z."""
-        return vectors @ self.axes[:count, : vectors.shape[1]].T
+        turn = self.axes[:count, : vectors.shape[1]]
+        if count <= vectors.shape[1] and np.array_equal(turn, np.eye(*turn.shape)):
+            return np.ascontiguousarray(vectors[:, :count], float)
+        return vectors @ turn.T
 
     def to_world(self, vectors: Array) -> Array:
         return vectors @ self.axes[: vectors.shape[1]]

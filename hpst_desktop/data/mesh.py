@@ -1,8 +1,9 @@
 """Points and cells, laid out as VTK does but held in numpy arrays."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from hpst_desktop.data.arrays import Array, floating, read_only, three_wide
 from hpst_desktop.data.lattice import Lattice, find_lattice
 from hpst_desktop.errors import InputError
 
+T = TypeVar("T")
+
 # VTK's numbers for the linear cell types, and how many points each one has.
-VERTEX, LINE, TRIANGLE, POLYGON, QUAD, TETRA, HEXAHEDRON = 1, 3, 5, 7, 9, 10, 12
+VERTEX, LINE, TRIANGLE, POLYGON, QUAD, TETRA, HEXAHEDRON, PYRAMID, POLYHEDRON = 1, 3, 5, 7, 9, 10, 12, 14, 42
 _POINTS_PER_CELL = np.zeros(256, np.int8)
 _POINTS_PER_CELL[[1, 3, 5, 8, 9, 10, 11, 12, 13, 14]] = 1, 2, 3, 4, 4, 4, 8, 8, 6, 5
 _HEXAHEDRON_STEPS = np.array([(i, j, k) for k in (0, 1) for i, j in [(0, 0), (1, 0), (1, 1), (0, 1)]])
@@ -106,15 +109,30 @@ class Mesh:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
-    def centres(self) -> Array:
+    def corner_means(self) -> Array:
         """The mean of each cell's points, shape (C, 3)."""
+        from scipy import sparse
+
         if self.cells is None:
             raise InputError("values at cells need a mesh with cells")
         corners = self.cells.corners
         if corners.sizes.min() == 0:
             raise InputError("the mesh has a cell with no points")
-        sums = [np.add.reduceat(x[corners.indices], corners.offsets[:-1], dtype=float) for x in self.points.T]
-        return read_only(np.column_stack(sums) / corners.sizes[:, None])
+        rows = np.ones(len(corners.indices)), corners.indices, corners.offsets
+        sums = sparse.csr_array(rows, (len(corners), len(self.points))) @ self.points
+        return read_only(np.divide(sums, corners.sizes[:, None], out=sums))
+
+    @cached_property
+    def centres(self) -> Array:
+        """Where cell values lie: the mean of a cell's points, or its centroid if those can crowd to one side."""
+        means = self.corner_means
+        assert self.cells is not None
+        uneven = np.isin(self.cells.types, (POLYGON, PYRAMID, POLYHEDRON), kind="table")
+        if not uneven.any():
+            return means
+        from hpst_desktop.derivatives.geometry import cell_centroids
+
+        return read_only(np.where(uneven[:, None], cell_centroids(self), means))
 
     @cached_property
     def lattice(self) -> Lattice | None:
@@ -128,10 +146,29 @@ class Mesh:
             return self
         return Mesh(self.points, grid_cells(self.lattice.index))
 
-    @cached_property
-    def cache(self) -> dict[str, Any]:
-        """What services derive from this mesh, kept for the time steps that share it."""
-        return {}
+    def cached(self, name: str, make: Callable[[], T], *depends: Any) -> T:
+        """What `make` derives from this mesh, kept for the time steps that share it while `depends` stay equal."""
+        kept = self.__dict__.setdefault("_derived", {})
+        entry = kept.get(name)
+        if entry is None or not _equal(entry[0], depends):
+            kept.pop(name, None)
+            entry = kept[name] = depends, make()
+        return entry[1]
+
+    def same_as(self, other: "Mesh") -> bool:
+        return self is other or _equal(self._arrays(), other._arrays())
+
+    def _arrays(self) -> tuple[Array, ...]:
+        if self.cells is None:
+            return (self.points,)
+        lists = [x for x in (self.cells.corners, self.cells.face_corners, self.cells.faces) if x is not None]
+        return self.points, self.cells.types, *(part for x in lists for part in (x.offsets, x.indices))
+
+
+def _equal(a: Any, b: Any) -> bool:
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return len(a) == len(b) and all(map(_equal, a, b))
+    return a is b or (np.array_equal(a, b) if isinstance(a, np.ndarray) or isinstance(b, np.ndarray) else a == b)
 
 
 def grid_cells(index: Array) -> Cells:

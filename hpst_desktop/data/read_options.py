@@ -28,3 +28,6 @@ class ReadOptions:
         None, "Seconds between a PIV pair's images. Turns displacements into velocities.", above=0
     )
     flip_y: bool = option(False, "Mirror image coordinates, whose y points down: flips y and v.")
+    axisymmetric: Literal["x", "y", "z"] | None = option(
+        None, "The axis that a 2D flow is symmetric about. A wedge of cells is recognised without this."
+    )

@@ -44,6 +44,20 @@ class Series:
             return replace(Series.of(change(self.table)), timed=self.timed)
         return replace(self, load=lambda step: change(self[step]))
 
+    def sharing_meshes(self) -> "Series":
+        """The series, whose steps use one Mesh for as long as theirs are equal, so that stencils are built once."""
+        if len(self) == 1:
+            return self
+        latest: list[Flow] = []  # with no values, which would keep a second step in memory
+
+        def load(step: int) -> Flow:
+            flow = self.load(step)
+            flow = flow.on_meshes_of(latest[0]) if latest else flow
+            latest[:] = [Flow(flow.mesh, patches={name: Flow(patch.mesh) for name, patch in flow.patches.items()})]
+            return flow
+
+        return replace(self, load=load)
+
     @classmethod
     def numbered(cls, count: int, load: Callable[[int], Flow]) -> "Series":
         """Steps whose times are not known."""
@@ -61,7 +75,9 @@ class Series:
         order = np.argsort(flow.sample_times, kind="stable")
         times, starts = np.unique(flow.sample_times[order], return_index=True)
         ends = np.append(starts[1:], len(order))
-        return cls(times.tolist(), lambda step: _rows(flow, order[starts[step] : ends[step]]), table=flow)
+        return cls(
+            times.tolist(), lambda step: _rows(flow, order[starts[step] : ends[step]]), table=flow
+        ).sharing_meshes()
 
 
 def _rows(flow: Flow, rows: Array) -> Flow:
@@ -72,4 +88,5 @@ def _rows(flow: Flow, rows: Array) -> Flow:
     }
     fields = {name: values[rows] for name, values in flow.fields.items()}
     origin = replace(flow.origin, masked={})
-    return Flow(Mesh(flow.positions[rows]), fields=fields, units=flow.units, origin=origin, **known)
+    known |= {"units": flow.units, "viscosity": flow.viscosity, "axisymmetric": flow.axisymmetric}
+    return Flow(Mesh(flow.positions[rows]), fields=fields, origin=origin, **known)

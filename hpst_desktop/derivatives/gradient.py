@@ -1,62 +1,73 @@
-"""The gradient of sample values, by a quadratic fit over the smallest neighbourhood that determines one."""
+"""The gradient of sample values, by the best stencil that each sample's neighbours allow."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
-from hpst_desktop.derivatives.neighbours import neighbourhoods
-from hpst_desktop.derivatives.stencils import gradient_weights
-
-_BATCH = 4096
-
-Stencils = list[tuple[Array, sparse.csr_array]]
-"""Batches of M samples, each with the (M * dimension, N) matrix that maps values to their gradients."""
+from hpst_desktop.derivatives.compiled import given, in_chunks
+from hpst_desktop.derivatives.fits import fitted
+from hpst_desktop.derivatives.graph import Graph, graph_of
+from hpst_desktop.derivatives.lines import along_lines
+from hpst_desktop.derivatives.stencil import Stencils, apply
 
 
 def gradient(flow: Flow, values: Array) -> Array:
-    columns = values.reshape(len(flow), -1).astype(float)
-    usable = flow.valid & np.isfinite(columns).all(axis=1)
-    found = np.full((len(flow), flow.dimension, columns.shape[1]), np.nan)
-    if usable.any():
-        columns -= columns[usable].mean(axis=0)  # a large offset, as in absolute pressure, would cost digits
-        for samples, matrix in _cached_stencils(flow, usable):
-            found[samples] = (matrix @ columns).reshape(len(samples), flow.dimension, -1)
-    return found[:, :, 0] if values.ndim == 1 else found.mT
+    columns = given(values.reshape(len(flow), -1))
+    usable = flow.valid if np.isfinite(columns.sum()) else flow.valid & np.isfinite(columns).all(axis=1)
+    found = np.empty((len(flow), columns.shape[1], flow.dimension))
+    chunks, lacking = _stencils(flow, usable)
+
+    def work(rows: slice) -> None:
+        for stencils in chunks[rows.start]:
+            apply(*stencils, columns, found.reshape(-1, flow.dimension))
+
+    in_chunks(work, len(flow))
+    found[lacking] = np.nan
+    return found[:, 0] if values.ndim == 1 else found
 
 
-def _cached_stencils(flow: Flow, usable: Array) -> Stencils:
-    key = (flow.location, flow.units.length_scale, np.packbits(usable).tobytes())
-    cached_key, stencils = flow.mesh.cache.get("stencils", (None, None))
-    if cached_key != key:
-        stencils = _stencils(flow, usable)
-        flow.mesh.cache["stencils"] = key, stencils
-    return stencils
+def missing_gradients(flow: Flow) -> dict[str, int]:
+    """How many valid samples have no gradient, by the reason."""
+    graph, lacking = graph_of(flow, flow.valid), _stencils(flow, flow.valid)[1]
+    lacking = lacking[flow.valid[lacking]]
+    if not len(lacking):
+        return {}
+    starts, ends = graph.pairs()
+    flat = np.zeros(len(lacking), bool) if graph.flat is None else graph.flat[lacking]
+    alone = ~flat & ~np.isin(lacking, starts[flow.valid[ends]])
+    shape = "a curve" if flow.dimension == 2 else "a surface or a curve"
+    reasons = {
+        f"they lie on {shape}, so nothing is known of the flow beside it": flat,
+        "they have no valid neighbour": alone,
+        f"their valid neighbours are too few, or lie on {shape}": ~flat & ~alone,
+    }
+    return {reason: int(rows.sum()) for reason, rows in reasons.items() if rows.any()}
 
 
-def _stencils(flow: Flow, usable: Array) -> Stencils:
-    coordinates, stencils = flow.coordinates, []
-    rings = neighbourhoods(flow, usable)
-    attempts = [(ring, 2) for ring in rings]
-    # Cells vouch that a stencil spans the space. In a bare cloud, one with no quadratic lies along a curve.
-    if flow.mesh.connected.cells is not None:
-        attempts += [(ring, 1) for ring in rings[:2]]
-    pending = np.flatnonzero(usable)
-    for ring, degree in attempts:
-        left = [pending[:0]]
-        for start in range(0, len(pending), _BATCH):
-            samples = pending[start : start + _BATCH]
-            neighbours = ring(samples)
-            weights, posed = gradient_weights(coordinates[neighbours] - coordinates[samples, None], degree)
-            if posed.any():
-                stencils.append((samples[posed], _matrix(samples[posed], neighbours[posed], weights[posed], len(flow))))
-            left.append(samples[~posed])
-        pending = np.concatenate(left)
-    return stencils
+def _stencils(flow: Flow, usable: Array) -> tuple[dict[int, list[Stencils]], Array]:
+    """The stencils of each chunk of samples, by its first one, and the samples that have none."""
+    graph = graph_of(flow, usable)
+    return flow.derived("stencils", partial(_build, flow, graph, given(usable, bool)), graph, usable)
 
 
-def _matrix(samples: Array, neighbours: Array, weights: Array, count: int) -> sparse.csr_array:
-    entries = np.concatenate([weights, -weights.sum(axis=2, keepdims=True)], axis=2)
-    columns = np.broadcast_to(np.column_stack([neighbours, samples]).astype(np.int32)[:, None], entries.shape)
-    starts = np.arange(0, entries.size + 1, entries.shape[2], dtype=np.int32)
-    return sparse.csr_array((entries.ravel(), columns.ravel(), starts), (len(starts) - 1, count))
+def _build(flow: Flow, graph: Graph, usable: Array) -> tuple[dict[int, list[Stencils]], Array]:
+    coordinates, wanted = given(flow.coordinates), usable if graph.flat is None else usable & ~graph.flat
+    methods: list[Callable[..., Stencils]] = [along_lines]
+    methods += [partial(fitted, degree=degree) for degree in ((3, 2) if flow.dimension == 2 else (2,))]
+    methods += [partial(along_lines, short=True), partial(fitted, degree=1)]
+
+    def work(rows: slice) -> tuple[int, list[Stencils], Array]:
+        pending, found = rows.start + np.flatnonzero(wanted[rows]), []
+        for method in methods:
+            if len(pending):
+                stencils = method(coordinates, graph, usable, given(pending, np.int64))
+                pending = stencils.failed
+                found += [stencils] if stencils.offsets[-1] else []
+        return rows.start, found, pending
+
+    chunks = in_chunks(work, len(flow))
+    lacking = np.concatenate([np.flatnonzero(~wanted), *(failed for _, _, failed in chunks)])
+    return {start: found for start, found, _ in chunks}, lacking

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,8 @@ def read(path: Path, options: ReadOptions) -> Series:
         name = reader.GetPatchArrayName(index)
         reader.SetPatchArrayStatus(name, "group/" not in name)
 
+    viscosity = _viscosity(case)
+
     def convert(output: Any) -> Flow:
         blocks = [(name, block.NewInstance(), block) for name, block in leaves(output)]
         stated: dict[str, str | None] = {}
@@ -45,7 +48,8 @@ def read(path: Path, options: ReadOptions) -> Series:
             copy.DeepCopy(block)  # the reader caches its arrays by the names that are changed here
             stated |= _strip_units(copy.GetCellData()) | _strip_units(copy.GetPointData())
         units = Units("m", "m/s", stated.get(options.pressure or "p") or stated.get("pMean"))
-        return flow_from_blocks([(name, copy) for name, copy, _ in blocks], options, units)
+        flow = flow_from_blocks([(name, copy) for name, copy, _ in blocks], options, units)
+        return replace(flow, viscosity=viscosity)
 
     return series_of(reader, convert)
 
@@ -58,6 +62,18 @@ def _strip_units(attributes: Any) -> dict[str, str | None]:
         units[name] = parse_label(array.GetName()).unit
         array.SetName(name)
     return units
+
+
+def _viscosity(case: Path) -> float | None:
+    """The kinematic viscosity of a single Newtonian fluid, where the case gives it as a plain number."""
+    for name in ("transportProperties", "physicalProperties"):
+        with suppress(OSError, ValueError):
+            text = re.sub(r"//[^\n]*|/\*.*?\*/", "", (case / "constant" / name).read_text("latin-1"), flags=re.DOTALL)
+            models = set(re.findall(r"\b(?:transport|viscosity)Model\s+(\w+)", text))
+            values = re.findall(r"(?:^|[;{}])\s*nu\s+(?:nu\s+)?(?:\[[^\]]*\])?([^;]*);", text, re.MULTILINE)
+            if len(values) == 1 and models <= {"Newtonian", "constant"}:
+                return float(values[0])
+    return None
 
 
 def _latest_time(folder: Path) -> float:

@@ -19,12 +19,12 @@ def vorticity_error(flow):
     return np.linalg.norm(hpst.analyze(flow)["vorticity"] - exact) / np.linalg.norm(exact)
 
 
-def test_scattered_gradients_converge_at_second_order():
+def test_scattered_gradients_converge_at_third_order():
     counts = np.array([1000, 4000, 16000])
     clouds = [np.random.default_rng(1).uniform(0, 3, (count, 2)) for count in counts]
     errors = [vorticity_error(hpst.Flow.from_arrays(points, taylor_green(points)[0])) for points in clouds]
     assert errors[-1] < 1e-3
-    assert np.polyfit(np.log(counts**-0.5), np.log(errors), 1)[0] == pytest.approx(2, abs=0.25)
+    assert np.polyfit(np.log(counts**-0.5), np.log(errors), 1)[0] == pytest.approx(3, abs=0.25)
 
 
 @pytest.mark.parametrize("at_cells", [False, True])

@@ -1,0 +1,73 @@
+"""What the compiled loops share: how they are built and run, and arithmetic on three-vectors held as tuples."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from hpst_desktop.data.arrays import Array, read_only
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+Vector = tuple[float, float, float]
+
+_CHUNK = 32_768
+
+
+def kernel(function: F) -> F:
+    """Compile on first use, and keep the machine code for later runs."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def given(values: ArrayLike, dtype: DTypeLike = float) -> Array:
+    """An input in the one layout that kernels are compiled for. Any other would be compiled anew."""
+    return read_only(np.ascontiguousarray(values, dtype))
+
+
+def in_chunks(work: Callable[[slice], T], count: int) -> list[T]:
+    """The results of the work on consecutive slices of `range(count)`, done on all cores."""
+    chunks = [slice(start, min(start + _CHUNK, count)) for start in range(0, count, _CHUNK)]
+    if len(chunks) < 2:
+        return list(map(work, chunks))
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
+        return list(pool.map(work, chunks))
+
+
+@kernel
+def row(table: Array, index: int) -> Vector:
+    return table[index, 0], table[index, 1], table[index, 2] if table.shape[1] > 2 else 0.0
+
+
+@kernel
+def put(table: Array, index: int, a: Vector) -> None:
+    table[index, 0], table[index, 1] = a[0], a[1]
+    if table.shape[1] > 2:
+        table[index, 2] = a[2]
+
+
+@kernel
+def plus(a: Vector, factor: float, b: Vector) -> Vector:
+    return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
+
+
+@kernel
+def minus(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@kernel
+def times(factor: float, a: Vector) -> Vector:
+    return factor * a[0], factor * a[1], factor * a[2]
+
+
+@kernel
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@kernel
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
