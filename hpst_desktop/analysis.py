@@ -1,5 +1,6 @@
 """Run analyses and tools."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from hpst_desktop.errors import InputError, PluginError
 from hpst_desktop.host import blaming, call, host
-from hpst_desktop.options import build
+from hpst_desktop.options import build, describe
 from hpst_desktop.plugin.records import Analysis, Tool
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.progress import Progress
@@ -21,7 +22,7 @@ def analyze(
 ) -> Result:
     """Run an analysis on a flow, or on one step of a source. `result.flow` is that step with the new fields."""
     analysis = host().find(Analysis, using)
-    settings: Any = build(analysis.options, options)
+    settings = _settings(analysis.options, options)
     series = read_series(source)
     flow = series[step]
     offered = {"series": series, "step": step % len(series), "options": settings, "progress": progress or Progress()}
@@ -41,6 +42,14 @@ def run_tool(name: str, **options: Any) -> Result:
 def prove(claim: str | None = None, **options: Any) -> Result:
     """Check a claim such as `T(A @ B) = T(B) @ T(A)`, or with none, the built-in theorems."""
     return run_tool("prove", claim=claim, **options)
+
+
+def _settings(declaration: type, options: dict[str, Any]) -> Any:
+    """An option that names a file also takes what was already read from one, such as a Flow or a Surrogate."""
+    files = [name for name, declared in describe(declaration).items() if declared.names == "file"]
+    loaded = {name: options[name] for name in files if not isinstance(options.get(name), str | os.PathLike | None)}
+    settings: Any = build(declaration, {name: value for name, value in options.items() if name not in loaded})
+    return replace(settings, **loaded)
 
 
 def _run(record: Analysis | Tool, *arguments: Any, **offered: Any) -> Result:

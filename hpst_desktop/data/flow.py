@@ -58,6 +58,7 @@ class Flow:
     origin: Origin = field(default_factory=Origin)
     viscosity: float | None = None  # kinematic, where the file states it
     axisymmetric: str | None = None  # x, y or z, where a plane was declared to turn about that axis
+    impermeable: bool = False  # of a patch whose boundary condition lets nothing through, whatever its values
 
     def __post_init__(self) -> None:
         for name in ("velocity", "pressure", "density", "sample_times"):

@@ -51,6 +51,14 @@ class Units:
         return self.stated_scale or 1.0
 
     @property
+    def coordinate(self) -> str | None:
+        """The unit of positions once they are multiplied by `length_scale`."""
+        travelled = (self.velocity or "").partition("/")[0]
+        if self.length in METRES and travelled in METRES:
+            return travelled
+        return self.length if self.length_scale == 1 else None
+
+    @property
     def rate(self) -> str | None:
         """The unit of a velocity gradient."""
         if not (self.length and self.velocity):

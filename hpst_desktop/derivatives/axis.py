@@ -1,6 +1,7 @@
 """The axis of a flow that is the same all around it, as a wedge of cells or a half-plane describes one."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,12 @@ class Axis:
     def radii(self, coordinates: Array) -> Array:
         """Negative on the far side of the axis."""
         return coordinates @ self.radial - self.offset
+
+    def over_radius(self, coordinates: Array, values: Array, gradient: Array) -> Array:
+        """f / r, for an f that vanishes on the axis, where the limit is df / dr."""
+        radii = self.radii(coordinates)
+        on_axis = np.abs(radii) <= 1e-9 * np.abs(radii).max()
+        return np.where(on_axis, gradient @ self.radial, values / np.where(on_axis, 1, radii))
 
 
 def find_axis(flow: Flow) -> Axis | None:
@@ -41,12 +48,7 @@ def with_hoop_terms(flow: Flow, axis: Axis, gradient: Array) -> Array:
     """The (N, 3, 3) velocity gradient, whose third direction runs around the axis."""
     full = np.zeros((len(flow), 3, 3))
     full[:, : gradient.shape[1], :2] = gradient
-    radii, velocity = axis.radii(flow.coordinates), flow.local_velocity
-    on_axis = np.abs(radii) <= 1e-9 * np.abs(radii).max()
-
-    def over_radius(values: Array, slopes: Array) -> Array:
-        return np.where(on_axis, slopes @ axis.radial, values / np.where(on_axis, 1, radii))
-
+    velocity, over_radius = flow.local_velocity, partial(axis.over_radius, flow.coordinates)
     full[:, 2, 2] = over_radius(velocity[:, :2] @ axis.radial, axis.radial @ gradient[:, :2])
     if velocity.shape[1] == 3:
         full[:, :2, 2] = -over_radius(velocity[:, 2], gradient[:, 2])[:, None] * axis.radial

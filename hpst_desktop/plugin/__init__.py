@@ -12,7 +12,7 @@ from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.units import KINEMATIC, LENGTH_SCALE, METRES, PASCALS, SECONDS, Units, standard_unit
 from hpst_desktop.derivatives.invariants import divergence, vorticity
-from hpst_desktop.errors import InputError
+from hpst_desktop.errors import Cancelled, InputError
 from hpst_desktop.options import option
 from hpst_desktop.plugin.hooks import hookimpl
 from hpst_desktop.plugin.models import FACT, Predictor, Training
@@ -24,8 +24,14 @@ from hpst_desktop.staging import staged
 if TYPE_CHECKING:
     from hpst_desktop.data.vtk_input import flow_from_blocks, flow_from_vtk, leaves
     from hpst_desktop.data.vtk_output import attach_fields, flow_to_vtk
+    from hpst_desktop.derivatives.boundary import Boundary
+    from hpst_desktop.learning.fitting import DEFAULT_MODEL, fit
+    from hpst_desktop.learning.model_file import load_model
+    from hpst_desktop.learning.surrogate import Surrogate
+    from hpst_desktop.reading import read, read_series
 
 __all__ = [
+    "DEFAULT_MODEL",
     "FACT",
     "KINEMATIC",
     "LENGTH_SCALE",
@@ -36,6 +42,8 @@ __all__ = [
     "SECONDS",
     "Analysis",
     "Array",
+    "Boundary",
+    "Cancelled",
     "Cells",
     "Curve",
     "Flow",
@@ -51,6 +59,7 @@ __all__ = [
     "Result",
     "Sample",
     "Series",
+    "Surrogate",
     "Tool",
     "Training",
     "Units",
@@ -58,6 +67,7 @@ __all__ = [
     "attach_fields",
     "divergence",
     "find_vectors",
+    "fit",
     "flow_from_blocks",
     "flow_from_vtk",
     "flow_to_vtk",
@@ -66,8 +76,11 @@ __all__ = [
     "interpret",
     "joined",
     "leaves",
+    "load_model",
     "option",
     "parse_label",
+    "read",
+    "read_series",
     "side_by_side",
     "staged",
     "standard_unit",
@@ -76,14 +89,19 @@ __all__ = [
     "with_cells_only",
 ]  # fmt: skip
 
-# These need VTK, so they are imported when a plugin first asks for them.
-_WITH_VTK = {
+# These need VTK or numba, or the host that imports this module, so they are imported on first use.
+_LAZY = {
     **dict.fromkeys(["flow_from_blocks", "flow_from_vtk", "leaves"], "hpst_desktop.data.vtk_input"),
     **dict.fromkeys(["attach_fields", "flow_to_vtk"], "hpst_desktop.data.vtk_output"),
+    **dict.fromkeys(["read", "read_series"], "hpst_desktop.reading"),
+    **dict.fromkeys(["DEFAULT_MODEL", "fit"], "hpst_desktop.learning.fitting"),
+    "Boundary": "hpst_desktop.derivatives.boundary",
+    "Surrogate": "hpst_desktop.learning.surrogate",
+    "load_model": "hpst_desktop.learning.model_file",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _WITH_VTK:
+    if name not in _LAZY:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return resolve(f"{_WITH_VTK[name]}:{name}")
+    return resolve(f"{_LAZY[name]}:{name}")

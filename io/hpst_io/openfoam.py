@@ -1,5 +1,6 @@
 """OpenFOAM cases, whole or decomposed. Samples are the solver's own cell values."""
 
+import gzip
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -39,7 +40,7 @@ def read(path: Path, options: ReadOptions) -> Series:
         name = reader.GetPatchArrayName(index)
         reader.SetPatchArrayStatus(name, "group/" not in name)
 
-    viscosity = _viscosity(case)
+    viscosity, sliding = _viscosity(case), _slip_patches(case / "processor0" if decomposed else case)
 
     def convert(output: Any) -> Flow:
         blocks = [(name, block.NewInstance(), block) for name, block in leaves(output)]
@@ -49,7 +50,8 @@ def read(path: Path, options: ReadOptions) -> Series:
             stated |= _strip_units(copy.GetCellData()) | _strip_units(copy.GetPointData())
         units = Units("m", "m/s", stated.get(options.pressure or "p") or stated.get("pMean"))
         flow = flow_from_blocks([(name, copy) for name, copy, _ in blocks], options, units)
-        return replace(flow, viscosity=viscosity)
+        patches = {name: replace(patch, impermeable=name in sliding) for name, patch in flow.patches.items()}
+        return replace(flow, patches=patches, viscosity=viscosity)
 
     return series_of(reader, convert)
 
@@ -74,6 +76,16 @@ def _viscosity(case: Path) -> float | None:
             if len(values) == 1 and models <= {"Newtonian", "constant"}:
                 return float(values[0])
     return None
+
+
+def _slip_patches(folder: Path) -> set[str]:
+    """Patches that the flow slides along. They store no values, so VTK gives them those of the cells beside them."""
+    for path in sorted(folder.glob("[0-9]*/U*"), key=lambda path: (len(path.name), path.parent.name == "0"))[:1]:
+        with suppress(OSError, EOFError):
+            content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+            sliding = rb"([\w.:-]+)\s*\{\s*type\s+(?:slip|partialSlip|symmetry|symmetryPlane)\s*;"
+            return {name.decode() for name in re.findall(sliding, content[content.rfind(b"boundaryField") :])}
+    return set()
 
 
 def _latest_time(folder: Path) -> float:

@@ -3,6 +3,30 @@
 import numpy as np
 
 from hpst_desktop.plugin import Array, divergence
+from hpst_physics.sampling import size_of
+
+
+def q_criterion(gradient: Array) -> Array:
+    """(|Ω|² − |S|²) / 2, where S and Ω are the symmetric and antisymmetric parts."""
+    return -np.einsum("nij,nji->n", gradient, gradient) / 2
+
+
+def lambda_2(gradient: Array) -> Array:
+    """The middle eigenvalue of S² + Ω². A plane flow has a third eigenvalue of zero."""
+    square = gradient @ gradient
+    roots = eigenvalues((square + square.mT) / 2)[0]
+    return roots[:, 1] if roots.shape[1] == 3 else np.clip(0, roots[:, 1], roots[:, 0])
+
+
+def strain_rate(gradient: Array) -> Array:
+    """√(2 S:S), which in a simple shear is the shear rate."""
+    return size_of(gradient + gradient.mT) / np.sqrt(2)
+
+
+def normalised_divergence(gradient: Array) -> Array:
+    """∇·u / |G|, and 0 in a uniform stream."""
+    size = size_of(gradient)
+    return divergence(gradient) / np.where(size == 0, 1, size)
 
 
 def eigenvalues(gradient: Array) -> tuple[Array, Array]:

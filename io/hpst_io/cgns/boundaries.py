@@ -52,7 +52,7 @@ def boundaries_of(zone: Node) -> Iterator[Boundary]:
 
 
 def _flat(indices: Array, shape: Array) -> Array:
-    return np.ravel_multi_index(tuple(indices.reshape(-1, len(shape)).T - 1), shape, order="F")
+    return np.asarray(np.ravel_multi_index(tuple(indices.reshape(-1, len(shape)).T - 1), shape, order="F"))
 
 
 def _block(bounds: Array, shape: Array, on_faces: bool) -> Array:

@@ -1,0 +1,106 @@
+"""The spectrum of a whole field, from the sinusoids that fit its samples best, so that steps need not be even."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from hpst_desktop.plugin import Array, Curve, Flow, InputError, Progress, Result, Series
+from hpst_physics.naming import unit_of
+from hpst_physics.options import SpectrumOptions
+from hpst_physics.sampling import require_vectors, size_of, weights_of
+from hpst_physics.series.steps import Steps, vectors_of
+from hpst_physics.surfaces import body_of, free_stream, frontal_size, speed_notes
+
+_PROBES = 1000
+_OVERSAMPLING = 4
+_MOST_FREQUENCIES = 20_000
+
+
+def run(flow: Flow, series: Series, options: SpectrumOptions, progress: Progress) -> Result:
+    steps = Steps.of(series, options.skip, 6, progress, timed=True)
+    require_vectors(flow)
+    times, signals = steps.times - steps.times[0], _signals(steps, _probes(flow, options.probe))
+    # A Hann window keeps harmonics from pulling at the peak.
+    pad = np.median(np.diff(times))
+    window = steps.durations * np.sin(np.pi * (times + pad) / (times[-1] + 2 * pad)) ** 2
+    window /= window.sum()
+    signals -= window @ signals
+    variance = window @ (signals**2).sum(axis=1)
+    if not variance > (1e-7 * flow.top_speed) ** 2:
+        raise InputError("the flow does not change in time, so it has no spectrum")
+
+    lowest, highest = 0.5 / times[-1], 0.5 / pad
+    frequencies = np.linspace(lowest, highest, min(int(_OVERSAMPLING * times[-1] * highest), _MOST_FREQUENCIES))
+    chunks = np.array_split(frequencies, 1 + len(frequencies) * max(signals.shape) // 2_000_000)
+    power = np.concatenate([_power(times, window, signals, chunk) for chunk in chunks])
+    inner = np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:])) + 1
+    peaks = inner[np.argsort(-power[inner])[:5]]
+    curve = Curve(frequencies, {"velocity": power}, f"frequency [{_hertz(steps) or '1/time'}]", "variance", log_y=True)
+    if not len(peaks) or power[peaks[0]] < 0.01 * power.max():
+        note = "The spectrum has no peak: the flow drifts, or the record is shorter than its period; see --skip."
+        return Result({"frequency": np.nan}, notes=[note], curves={"spectrum": curve})
+
+    rows = []
+    for k in peaks[power[peaks] > 0.01 * power[peaks[0]]]:
+        best = minimize_scalar(
+            lambda f: -_power(times, window, signals, np.array([f]))[0],
+            bounds=frequencies[[k - 1, k + 1]],
+            options={"xatol": 1e-7 * frequencies[k]},
+        )
+        rows.append({"frequency": float(best.x), "share": float(-best.fun / variance)})
+    frequency = rows[0]["frequency"]
+    numbers = {"frequency": frequency, "period": 1 / frequency, "periods": float(frequency * times[-1])}
+    scales, notes = _strouhal(flow, frequency, options)
+    if numbers["periods"] < 2:
+        notes.append("The record holds under two periods, so the frequency is rough.")
+    if power[0] > power[peaks[0]]:
+        notes.append("A slow drift holds more energy than this peak; --skip leaves out a transient.")
+    units = {"frequency": _hertz(steps), "period": steps.time_unit, "reference_speed": flow.units.velocity}
+    units |= {"reference_length": flow.units.length, "variance": unit_of(flow.units, 2, -2)}
+    numbers |= scales | {"peak_share": rows[0]["share"], "variance": float(variance)}
+    return Result(numbers, tables={"peaks": rows}, units=units, notes=notes, curves={"spectrum": curve})
+
+
+def _hertz(steps: Steps) -> str | None:
+    return steps.time_unit and "Hz"
+
+
+def _probes(flow: Flow, probe: tuple[float, ...]) -> Array:
+    """The sample at the probe; or samples drawn by area or volume, whose mean estimates the whole field's."""
+    if not probe:
+        weights = weights_of(flow)
+        return np.random.default_rng(0).choice(len(flow), _PROBES, p=weights / weights.sum())
+    if len(probe) not in (2, 3):
+        raise InputError("--probe needs two or three numbers, as x,y or x,y,z")
+    axes = ["xyz".index(name) for name in flow.frame.axis_names] if len(probe) == 2 == flow.dimension else None
+    distances = size_of(flow.positions[:, axes or slice(len(probe))] - probe)
+    return np.array([np.where(flow.valid, distances, np.inf).argmin()])
+
+
+def _signals(steps: Steps, probes: Array) -> Array:
+    """Shape (T, M), scaled so that a row's sum of squares is the mean over the probes. Gaps take the mean."""
+    values = np.array([vectors_of(flow)[probes].ravel() for flow in steps])
+    known = np.isfinite(values)
+    mean = np.nansum(values, axis=0) / known.sum(axis=0).clip(min=1)
+    return np.where(known, values - mean, 0) / np.sqrt(len(probes))
+
+
+def _power(times: Array, window: Array, signals: Array, frequencies: Array) -> Array:
+    """The variance that a sinusoid and a constant explain at each frequency (the Lomb-Scargle periodogram)."""
+    phases = 2 * np.pi * frequencies[:, None] * times
+    waves = np.stack([np.cos(phases), np.sin(phases)], axis=1)
+    waves -= (waves @ window)[:, :, None]
+    overlaps = ((waves * window).reshape(-1, len(times)) @ signals).reshape(len(frequencies), 2, -1)
+    inverse = np.linalg.pinv((waves * window) @ waves.mT, 1e-6, hermitian=True)
+    return np.einsum("fij,fij->f", inverse, overlaps @ overlaps.mT)
+
+
+def _strouhal(flow: Flow, frequency: float, options: SpectrumOptions) -> tuple[dict[str, float], list[str]]:
+    stream, scale = free_stream(flow), flow.units.length_scale
+    speed, length = options.reference_speed or float(np.linalg.norm(stream)), (options.reference_length or 0) * scale
+    if not length and stream.any() and (body := body_of(flow, options)):
+        frontal = frontal_size(body, stream / np.linalg.norm(stream))
+        length = frontal if flow.dimension == 2 and not flow.axis else np.sqrt(4 * frontal / np.pi)
+    if not (length and speed):
+        return {}, [f"The Strouhal number needs {'--reference-speed' if length else '--reference-length'}."]
+    numbers = {"strouhal": float(frequency * length / speed), "reference_length": length / scale}
+    return numbers | {"reference_speed": speed}, speed_notes(flow, options)
