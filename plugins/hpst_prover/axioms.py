@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from hpst_prover.parser import parse_claim
-from hpst_prover.terms import Term
+from hpst_prover.language.parser import parse_relation
+from hpst_prover.language.scope import Scope
+from hpst_prover.language.terms import Term
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,8 @@ class Axiom:
 
 
 def _axioms(claims: dict[str, str]) -> tuple[Axiom, ...]:
-    return tuple(Axiom(name, *parse_claim(claim)) for name, claim in claims.items())
+    parsed = {name: parse_relation(claim, Scope()) for name, claim in claims.items()}
+    return tuple(Axiom(name, x.left, x.right) for name, x in parsed.items())
 
 
 REGROUPING = _axioms(

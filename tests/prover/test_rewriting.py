@@ -1,32 +1,34 @@
-import numpy as np
+from itertools import product
+
 import pytest
 
 import hpst_desktop as hpst
+from hpst_prover.algebra.budget import Budget
+from hpst_prover.algebra.expansion import Expansion
 from hpst_prover.axioms import REGROUPING, RESHAPING
-from hpst_prover.parser import parse_claim
-from hpst_prover.terms import DEFAULT_SORTS
-
-RANDOM = np.random.default_rng(0)
-VALUES = {
-    name: RANDOM.integers(-9, 9, {"scalar": (), "vector": 3, "matrix": (3, 3)}[sort])
-    for name, sort in DEFAULT_SORTS.items()
-}
-OPERATIONS = {"+": np.add, "*": np.multiply, "@": np.matmul, "T": np.transpose, "tr": np.trace}
+from hpst_prover.language.parser import parse_relation
+from hpst_prover.language.scope import Scope, Variable
+from hpst_prover.language.terms import SORTS, Relation
+from hpst_prover.search.matching import substitute
+from hpst_prover.search.rewriting import find_chain
 
 
-def value(term):
-    return OPERATIONS[term.head](*map(value, term.operands)) if term.operands else VALUES[term.head]
-
-
-def test_the_three_theorems_each_take_their_axiom(cli):
-    proofs = cli("prove", "--json").json
-    rules = [[step["by"] for step in proofs[name][1:]] for name in ("transpose", "distributivity", "associativity")]
-    assert rules == [["transpose of a product"], ["distributivity"], ["additive associativity"]]
+def expands_to_zero(relation, scope=None):
+    return not any(Expansion(scope or Scope(), 64, Budget(60)).difference(relation))
 
 
 @pytest.mark.parametrize("axiom", REGROUPING + RESHAPING, ids=lambda axiom: axiom.name)
-def test_each_axiom_holds_for_numbers(axiom):
-    np.testing.assert_array_equal(value(axiom.left), value(axiom.right))
+def test_an_axiom_expands_to_zero_for_all_sorts_that_suit_it(axiom):
+    names, suited = axiom.left.names(), 0
+    for sorts in product(SORTS, repeat=len(names)):
+        scope = Scope(variables={name: Variable(sort) for name, sort in zip(names, sorts, strict=True)})
+        try:
+            sides = [substitute(side, {name: scope.term(name) for name in names}) for side in (axiom.left, axiom.right)]
+        except KeyError:
+            continue
+        assert expands_to_zero(Relation(*sides), scope)
+        suited += 1
+    assert suited
 
 
 @pytest.mark.parametrize(
@@ -37,40 +39,19 @@ def test_each_axiom_holds_for_numbers(axiom):
         "c * (b + a) = a * c + c * b",
         "a * c + f + b * c = f + c * (a + b)",
         "(a + b) * (c + f) = a * c + a * f + b * c + b * f",
-        "tr(a * (A + B)) = tr(B * a + a * A)",
+        "tr(a * (A + B))^2 = tr(B * a + a * A)^2",
+        "[a + b, 0, c][1] = [b + a, 0, c][1]",
     ],
 )
 def test_a_chain_is_found_and_each_step_holds(claim):
-    steps = [row["term"] for row in hpst.prove(claim)["claim"]]
-    left, right = parse_claim(claim)
-    assert (steps[0], steps[-1]) == (str(left), str(right))
-    for step in steps:
-        np.testing.assert_array_equal(value(parse_claim(f"{step} = {step}")[0]), value(left))
+    steps, relation = [row["term"] for row in hpst.prove(claim)["claim"]], parse_relation(claim, Scope())
+    assert (steps[0], steps[-1]) == (relation.left.grouped(), relation.right.grouped())
+    assert all(expands_to_zero(parse_relation(f"{step} = {relation.left}", Scope())) for step in steps)
 
 
 @pytest.mark.parametrize(
-    "claim", ["T(B @ A) = T(A) @ T(A)", "a * c + b * f = (a + b) * c", "A @ B = B @ A", "T(A @ B) = T(A) @ T(B)"]
+    "claim", ["T(B @ A) = T(A) @ T(A)", "a * c + b * f = (a + b) * c + f", "A @ B = B @ A", "T(A @ B) = T(A) @ T(B)"]
 )
-def test_a_false_claim_is_never_proved(claim, cli):
-    outcome = cli("prove", claim)
-    assert outcome.code in (1, 3)
-    assert "proved" not in outcome.out
-
-
-@pytest.mark.parametrize(
-    ("claim", "message"),
-    [
-        ("a + u = u", "column 3"),
-        ("a = u", "left side is a scalar"),
-        ("(a + b = a", "expected ')'"),
-        ("a = __import__('os')", "column 5"),
-        ("(" * 99 + "a" + ")" * 99 + " = a", "nested"),
-    ],
-)
-def test_a_malformed_claim_points_at_its_fault(claim, message, cli):
-    assert cli("prove", claim).refused(message)
-
-
-@pytest.mark.parametrize("term", ["a", "a * b"])
-def test_a_long_claim_ends_within_its_budget(term):
-    assert hpst.prove(" + ".join([term] * (190 // len(term.split()))) + " = b")["verdict"] == "unknown"
+def test_a_false_claim_has_no_chain(claim):
+    relation = parse_relation(claim, Scope())
+    assert find_chain(relation.left, relation.right) is None

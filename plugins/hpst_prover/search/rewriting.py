@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hpst_prover.axioms import REGROUPING, RESHAPING, Axiom
-from hpst_prover.matching import BudgetSpent, Matcher, canonical, substitute
-from hpst_prover.terms import Term, apply
+from hpst_prover.language.terms import Term
+from hpst_prover.search.matching import AC, BudgetSpent, Matcher, canonical, substitute
 
 REGROUPED = "associativity and commutativity"
+_LARGEST_TERM = 400  # symbols
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,10 @@ class Step:
     rule: str
 
 
-def find_proof(left: Term, right: Term) -> list[Step] | None:
+def find_chain(left: Term, right: Term) -> list[Step] | None:
     """Search modulo AC, then spell out the regrouping between the steps that were found."""
+    if max(left.size, right.size) > _LARGEST_TERM or _symbols(left) != _symbols(right):
+        return None
     reshaping = _search(left, right, RESHAPING, modulo_ac=True)
     if reshaping is None:
         return None
@@ -28,6 +31,11 @@ def find_proof(left: Term, right: Term) -> list[Step] | None:
     for step in reshaping:
         proof += _joined_to(proof[-1].after if proof else left, step)
     return proof + _regroup(proof[-1].after if proof else left, right)
+
+
+def _symbols(term: Term) -> set[str]:
+    """No axiom adds or removes one of these."""
+    return {x.head for x in term.walk()} - set(AC)
 
 
 def _joined_to(reached: Term, step: Step) -> list[Step]:
@@ -75,5 +83,5 @@ def _steps(term: Term, axioms: tuple[Axiom, ...], matcher: Matcher) -> Iterator[
         for index, operand in enumerate(operands):
             earlier, later = operands[:index], operands[index + 1 :]
             for inner in _steps(operand, axioms, matcher):
-                before, after = (apply(term.head, *earlier, x, *later) for x in (inner.before, inner.after))
+                before, after = (Term(term.head, (*earlier, x, *later), term.sort) for x in (inner.before, inner.after))
                 yield Step(before, after, inner.rule)

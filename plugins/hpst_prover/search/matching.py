@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from itertools import combinations
 
-from hpst_prover.terms import Term, apply
+from hpst_prover.language.signatures import apply
+from hpst_prover.language.terms import Term
 
 AC = ("+", "*")
 BUDGET = 100_000
@@ -50,10 +51,10 @@ class Matcher:
 
     def matches(self, pattern: Term, term: Term, binding: Binding) -> Iterator[Binding]:
         """Each extension of the binding that makes the pattern equal the term. Repeated variables must agree."""
-        if pattern.is_variable:
+        if pattern.is_name:
             if pattern.head not in binding or self.key(binding[pattern.head]) == self.key(term):
                 yield {pattern.head: term, **binding}
-        elif pattern.head == term.head:
+        elif pattern.head == term.head and term.operands:  # a variable may be named T
             for operands in self.groupings(term):
                 yield from self._all_match(pattern.operands, operands, binding)
 

@@ -1,0 +1,1 @@
+"""The searches for a proof, a counterexample and a chain of axioms."""
