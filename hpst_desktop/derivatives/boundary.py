@@ -62,7 +62,9 @@ def _named(flow: Flow, outer: Faces, left: Array) -> dict[str, Faces]:
     for axis, letter in enumerate((flow.frame.axis_names or "123")[: flow.dimension]):
         for end, sign in (("min", -1), ("max", 1)):
             reach = sign * outer.centres[:, axis]
-            side = left & (sign * outer.areas[:, axis] > 0.999 * outer.sizes) & (reach > reach.max() - outer.depths / 2)
+            side = (
+                left & (sign * outer.areas[:, axis] > 0.99999 * outer.sizes) & (reach > reach.max() - outer.depths / 10)
+            )
             if side.sum() > (flow.dimension == 2):  # one face alone is the tip of a curved boundary
                 named[f"{letter}_{end}"], left = outer.rows(side), left & ~side
     if not left.any():

@@ -92,7 +92,10 @@ def _touching(flow: Flow, faces: Faces) -> Array:
     rounding = 2 * np.finfo(flow.mesh.points.dtype).eps * np.abs(faces.centres[ours]).max(axis=1)
     flush = np.abs(np.einsum("fd,fd->f", apart, normals[theirs])) <= np.minimum(slack[ours], slack[theirs]) + rounding
     # One centre lies on the other face if a corner of that face reaches further in its direction.
-    covered = np.einsum("fkd,fd->fk", spokes, apart).max(axis=1) >= np.einsum("fd,fd->f", apart, apart)
+    covered = (
+        np.einsum("fkd,fd->fk", spokes, apart).max(axis=1)
+        >= np.einsum("fd,fd->f", apart, apart) - (slack[ours] + rounding) ** 2
+    )
     pairs = np.column_stack([ours, theirs])[flush & covered & (faces.owners[ours] != faces.owners[theirs])]
     return np.unique(np.sort(pairs, axis=1), axis=0)
 

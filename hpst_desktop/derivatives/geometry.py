@@ -16,17 +16,16 @@ def local_points(flow: Flow) -> Array:
     return flow.derived("local points", lambda: given(flow.to_coordinates(flow.mesh.points, 3)))
 
 
-def cell_sizes(flow: Flow, shapes: Shapes) -> Array:
-    """Volumes, or in 2D areas. Cells of a lower dimension than the others have none."""
+def cell_sizes(flow: Flow, shapes: Shapes) -> tuple[Array, Array]:
+    """Volumes, or in 2D areas, and the local centroids. Cells of a lower dimension than the others have none."""
     inside = given(flow.to_coordinates(flow.mesh.connected.corner_means, 3))
-    return _moments(local_points(flow), inside, shapes, flow.dimension == 2)[0]
+    return _moments(local_points(flow), inside, shapes, flow.dimension == 2)
 
 
 def cell_centroids(mesh: Mesh) -> Array:
     if (shapes := shapes_of(mesh)) is None:
         return mesh.corner_means
-    sizes, moments = _moments(given(mesh.points), given(mesh.corner_means), shapes, False)
-    return mesh.corner_means + moments / np.where(sizes > 0, sizes, 1)[:, None]
+    return _moments(given(mesh.points), given(mesh.corner_means), shapes, False)[1]
 
 
 def face_geometry(points: Array, corners: Array, dimension: int) -> tuple[Array, Array]:
@@ -55,7 +54,8 @@ def _moments(points: Array, inside: Array, shapes: Shapes, flat: bool) -> tuple[
 
     for block in shapes.blocks:
         add(block)
-    return sizes, moments
+    moments /= np.where(sizes > 0, sizes, 1)[:, None]
+    return sizes, np.add(inside, moments, out=moments)
 
 
 @kernel
@@ -71,16 +71,19 @@ def _add_cones(
     moments: Array,
 ) -> None:
     """Add up the cones that join each face to a point inside its cell."""
+    edges = table.shape[1] == 2
     for r in range(len(owners)):
         cell = owners[r]
         for face in range(len(table)):
-            centre, area = _face(points, corners, starts[r], table, face, flat)
+            centre, area = _face(points, corners, starts[r], table, face, flat and edges)
             arm = minus(centre, row(inside, cell))
-            if table.shape[1] == 2 and not flat:  # a triangle of a surface in space
+            if edges:
                 normal = cross(arm, area)
-                size, lever = math.sqrt(dot(normal, normal)) / 2, 2 / 3
+                size, lever = (abs(dot(arm, area)) if flat else math.sqrt(dot(normal, normal))) / 2, 2 / 3
+            elif flat:  # the front and the back of a cell each cover its outline
+                size, lever = abs(area[2]) / 2, 1.0
             else:
-                size, lever = (abs(dot(arm, area)) / 2, 2 / 3) if flat else (abs(dot(arm, area)) / 3, 3 / 4)
+                size, lever = abs(dot(arm, area)) / 3, 3 / 4
             sizes[cell] += size
             put(moments, cell, plus(row(moments, cell), size * lever, arm))
 

@@ -25,9 +25,9 @@ def _of_mesh(flow: Flow) -> Array:
     mesh = flow.mesh.connected
     if mesh.cells is None or (shapes := shapes_of(mesh)) is None:
         return np.zeros(len(flow))
-    sizes, corners = cell_sizes(flow, shapes), mesh.cells.corners
+    (sizes, centroids), corners = cell_sizes(flow, shapes), mesh.cells.corners
     if flow.axis:
-        sizes = sizes * 2 * np.pi * np.abs(flow.axis.radii(flow.to_coordinates(mesh.centres)))
+        sizes = sizes * 2 * np.pi * np.abs(flow.axis.radii(centroids[:, :2]))
     if flow.location == "cells":
         return sizes
     return np.bincount(corners.indices, np.repeat(sizes / corners.sizes, corners.sizes), len(flow))

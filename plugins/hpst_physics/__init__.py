@@ -28,7 +28,7 @@ def hpst_analyses() -> list[Analysis]:
             "vortices",
             "Vortex centres, at the peaks of swirling strength. The circulation Γ(r) = ∮u·dl, in velocity × length, is "
             "taken where it levels off, and the core radius where the swirl Γ/2πr peaks.",
-            "hpst_physics.vortices:run",
+            "hpst_physics.vortices.search:run",
             options=options.VortexOptions,
         ),
         Analysis(

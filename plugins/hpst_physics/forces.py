@@ -7,7 +7,7 @@ from hpst_physics.fluid import eddy_viscosity, inertia, molecular_viscosity, per
 from hpst_physics.naming import place
 from hpst_physics.options import AuditOptions
 from hpst_physics.sampling import mean_of, ratio, weights_of
-from hpst_physics.surfaces import Surface, body_of, free_stream, frontal_size, speed_notes
+from hpst_physics.surfaces import Surface, body_of, free_stream, frontal_size, net, speed_notes
 
 
 def forces(flow: Flow, options: AuditOptions, stream: Array | None = None) -> Result:
@@ -26,8 +26,7 @@ def forces(flow: Flow, options: AuditOptions, stream: Array | None = None) -> Re
         )
     else:
         rubbing = sum((_friction(surface, rho, viscosity, options) for surface in body), rubbing)
-    if flow.axis:  # radial forces cancel around the axis
-        pressing, rubbing = (x - (x @ flow.axis.radial) * flow.axis.radial for x in (pressing, rubbing))
+    pressing, rubbing = net(flow, pressing), net(flow, rubbing)
 
     stream = free_stream(flow) if stream is None else stream
     speed = float(np.linalg.norm(stream))

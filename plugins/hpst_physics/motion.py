@@ -19,16 +19,14 @@ from hpst_desktop.plugin import (
 )
 from hpst_physics.fluid import varying_density
 from hpst_physics.options import MotionOptions
-from hpst_physics.sampling import noise_share, require_vectors
+from hpst_physics.sampling import NOISY, noise_share, require_vectors
 from hpst_physics.series.steps import each_step, on_same_samples
 from hpst_physics.smoothing import smoothed
-from hpst_physics.validate import median_test
+from hpst_physics.validate import repaired
 
-# Shares of the velocity's spread, above which noise is filtered in time, and above which a model is fitted to it.
-_NOISY, _WORTH_A_FIT = 0.005, 0.03
+_WORTH_A_FIT = 0.03  # the noise, over the velocity's spread, that filtering in time may leave
 _DIFFERENCED, _FILTERED = 5, 41  # steps
 _LARGEST_WINDOW = 3e7  # numbers held at once
-_SPURIOUS = 4.0  # a normalised median residual that no shear layer reaches
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +51,7 @@ def motion_at(flow: Flow, series: Series, step: int, options: MotionOptions, pro
     tracks = len(series) > 1 and not on_same_samples(flow, series[step - 1 if step else 1])
     if tracks and name == "none":
         raise InputError("the samples move between steps, so a time derivative needs a --surrogate; or use --steady")
-    fitting, noisy = tracks or options.surrogate not in ("auto", "none"), noise > _NOISY
+    fitting, noisy = tracks or options.surrogate not in ("auto", "none"), noise > NOISY
     # At an end of the record, a one-sided difference is much worse than the filter, even with no noise.
     at_end = not 2 <= step < len(series) - 2 and min(len(series), width) > _FILTERED / 2
     steps = _window(len(series), step, width if noisy or fitting or at_end else _DIFFERENCED)
@@ -64,7 +62,7 @@ def motion_at(flow: Flow, series: Series, step: int, options: MotionOptions, pro
 
     notes: tuple[str, ...] = ()
     if not fitting:
-        direct = _differenced(flow, [_repaired(frame) for frame in frames] if noisy else frames, times, noisy)
+        direct = _differenced(flow, [repaired(frame) for frame in frames] if noisy else frames, times, noisy)
         notes = (f"The velocity has about {noise:.1%} of noise, measured against its spread.",) if noisy else ()
         if name == "none" or not noisy or noise_share(direct.flow) < _WORTH_A_FIT:
             return replace(direct, notes=notes + direct.notes)
@@ -92,7 +90,7 @@ def _of_model(model: Surrogate, flow: Flow, steady: bool) -> Motion:
     rate, notes = None, (f"The velocity is that of the surrogate {model.model}.",)
     if model.space.timed and not steady:
         time = float(model.space.high[3]) if flow.time is None else flow.time
-        delay = 1e-3 * float(model.space.scale[-1])
+        delay = 0.02 * float(model.space.scale[-1])
         before, after = (model.predict(flow, time=time + shift).require("velocity") for shift in (-delay, delay))
         rate = (after - before) / (2 * delay)
     return Motion(at, rate, notes, divergence=None if flow.axis else predicted.fields.get("divergence"))
@@ -106,11 +104,6 @@ def _window(count: int, step: int, width: int) -> list[int]:
 def _bare(flow: Flow) -> Flow:
     """Without the fields that a window of steps need not hold."""
     return replace(flow, pressure=None, fields={}, off_sample_fields={})
-
-
-def _repaired(flow: Flow) -> Flow:
-    residuals, medians, _ = median_test(flow) if flow.valid.any() else (np.zeros(len(flow)), np.nan, 0)
-    return replace(flow, velocity=np.where(residuals[:, None] > _SPURIOUS, medians, flow.require("velocity")))
 
 
 def _differenced(flow: Flow, frames: Sequence[Flow], times: Array, noisy: bool) -> Motion:

@@ -11,6 +11,7 @@ from hpst_physics.options import MotionOptions
 from hpst_physics.sampling import blurred, mean_of, ratio, require_gradient, rms_of, size_of, weights_of
 
 _SWEEPS = 8  # of blurring; both sides of an equation stay equal under it, and their noise falls
+_LEAST_EXPLAINED = 0.3  # of the left side's mean square; a viscosity that explains less is a fit to noise
 
 
 def run(flow: Flow, series: Series, step: int, options: MotionOptions, progress: Progress) -> Result:
@@ -26,14 +27,14 @@ def run(flow: Flow, series: Series, step: int, options: MotionOptions, progress:
     if pushing is not None:
         equations = {"momentum": (inertial + pushing, laplacian), **equations}
     fits = {name: _best_factor(flow, *sides) for name, sides in equations.items()}
-    best = next(iter(fits.values()))
+    best = next((value for value in fits.values() if value > 0), np.nan)
 
     viscosity = molecular_viscosity(flow, options)
     if viscosity is None:
         viscosity = np.full(len(flow), best if best > 0 else 0.0)
         notes.append("The residuals use the viscosity that fits best, or 0 if none does; --viscosity gives another.")
     if not best > 0:
-        notes.append("No positive viscosity fits: friction is too weak to be seen here, or the flow is not resolved.")
+        notes.append("No viscosity fits: friction is too weak to be seen here, or the flow is not resolved.")
     viscous = momentum.friction(flow, viscosity)
     fields = {"continuity_residual": _continuity(motion)}
     fields["vorticity_residual"] = momentum.curl(flow, driving - viscous)
@@ -81,7 +82,10 @@ def _pressure_term(flow: Flow, options: MotionOptions) -> tuple[Array | None, li
 
 
 def _best_factor(flow: Flow, left: Array, right: Array) -> float:
-    """nu in left = nu right, under a Cauchy loss: places where the mesh is too coarse would bias least squares."""
+    """nu in left = nu right, under a Cauchy loss: places where the mesh is too coarse would bias least squares.
+
+    NaN if none fits.
+    """
     sides = blurred(flow, np.column_stack([left, right]), _SWEEPS)
     known = np.isfinite(sides).all(axis=1)
     (left, right), weights = np.split(sides[known], 2, axis=1), weights_of(flow)[known]
@@ -94,4 +98,5 @@ def _best_factor(flow: Flow, left: Array, right: Array) -> float:
         if not (typical := np.average(misses, weights=weights * np.sqrt(squares))):
             break
         trust = weights / (1 + (2 * misses / typical) ** 2)
-    return factor
+    explained = 1 - ratio(trust @ misses**2, trust @ size_of(left) ** 2)
+    return factor if factor > 0 and explained > _LEAST_EXPLAINED else np.nan

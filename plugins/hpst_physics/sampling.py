@@ -1,10 +1,14 @@
 """Averages over a flow's samples, and over their neighbours."""
 
+import math
+
 import numpy as np
 from scipy import sparse
 from scipy.special import gammaincinv
 
 from hpst_desktop.plugin import Array, Flow, InputError
+
+NOISY = 0.005  # a `noise_share` above that of solvers' results
 
 
 def require_vectors(flow: Flow) -> None:
@@ -26,7 +30,7 @@ def weights_of(flow: Flow) -> Array:
 
 def size_of(values: Array) -> Array:
     """The length of each sample's vector or tensor, or the absolute value of its scalar."""
-    flat = values.reshape(len(values), -1).astype(float, copy=False)
+    flat = values.reshape(len(values), math.prod(values.shape[1:])).astype(float, copy=False)
     return np.sqrt(np.einsum("ni,ni->n", flat, flat))
 
 
@@ -62,8 +66,13 @@ def blurred(flow: Flow, values: Array, sweeps: int) -> Array:
     return np.where(weights[:, None] > 0, result, columns).reshape(values.shape)
 
 
+def spread_of(flow: Flow) -> float:
+    """The standard deviation in space of a velocity component."""
+    return float(np.sqrt(flow.local_velocity[flow.valid].var(axis=0).mean()))
+
+
 def noise_share(flow: Flow) -> float:
-    """The velocity's white noise, over its standard deviation in space.
+    """The velocity's white noise, over its spread.
 
     Along a link, the trapezoidal rule on the gradient gives the change of a smooth field to third order, so what it
     misses is noise. Noise is everywhere, and a coarse mesh errs in some places only, hence the low quantile.
@@ -71,7 +80,7 @@ def noise_share(flow: Flow) -> float:
     (a, b), velocity = flow.links[:: 1 + len(flow.links) // 100_000].T, flow.local_velocity
     gradient, steps = flow.gradient(), flow.coordinates[b] - flow.coordinates[a]
     misses = size_of(velocity[b] - velocity[a] - np.einsum("eij,ej->ei", gradient[a] + gradient[b], steps) / 2)
-    spread, misses = np.sqrt(velocity[flow.valid].var(axis=0).mean()), misses[np.isfinite(misses)]
+    spread, misses = spread_of(flow), misses[np.isfinite(misses)]
     if not len(misses) or spread < 1e-6 * flow.top_speed or not spread:
         return 0.0
     for_unit_noise = np.sqrt(1.25 * 2 * gammaincinv(velocity.shape[1] / 2, 0.2))  # a chi quantile, on central stencils

@@ -94,21 +94,23 @@ def body_of(flow: Flow, options: ScaleOptions) -> list[Surface]:
     inner = [s for s in surfaces.values() if ((s.boundary.centres > low) & (s.boundary.centres < high)).all()]
     walls = [surface for surface in inner if surface.sealed]
     areas = np.concatenate([np.zeros((0, flow.dimension)), *(wall.boundary.areas for wall in walls)])
-    unbalanced = areas.sum(axis=0)
-    if flow.axis:
-        unbalanced -= (unbalanced @ flow.axis.radial) * flow.axis.radial
-    return walls if np.linalg.norm(unbalanced) < 1e-3 * size_of(areas).sum() else []
+    return walls if np.linalg.norm(net(flow, areas.sum(axis=0))) < 1e-3 * size_of(areas).sum() else []
 
 
 def free_stream(flow: Flow) -> Array:
     """The velocity that the flow comes in with, along its own axes: its main inlet's, or that of its upstream edge."""
     if inlets := _inlets(flow):
         inlet = min(inlets, key=lambda surface: surface.outflow.sum())
-        return np.average(inlet.velocity[:, : flow.dimension], axis=0, weights=-inlet.outflow)
+        return net(flow, np.average(inlet.velocity[:, : flow.dimension], axis=0, weights=-inlet.outflow))
     weights, velocity = weights_of(flow), np.nan_to_num(flow.local_velocity[:, : flow.dimension])
-    reach = np.where(weights > 0, flow.coordinates @ (weights @ velocity), np.nan)
+    reach = np.where(weights > 0, flow.coordinates @ net(flow, weights @ velocity), np.nan)
     edge = reach <= np.nanmin(reach) + 0.02 * (np.nanmax(reach) - np.nanmin(reach))
-    return np.average(velocity[edge], axis=0, weights=weights[edge])
+    return net(flow, np.average(velocity[edge], axis=0, weights=weights[edge]))
+
+
+def net(flow: Flow, vector: Array) -> Array:
+    """What is left of a vector summed around the axis, if there is one: its radial part cancels."""
+    return vector - (vector @ flow.axis.radial) * flow.axis.radial if flow.axis else vector
 
 
 def speed_notes(flow: Flow, options: ScaleOptions) -> list[str]:

@@ -1,5 +1,6 @@
 """The normalised median test for spurious PIV vectors (Westerweel and Scarano, 2005)."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ from hpst_physics.options import ValidateOptions
 from hpst_physics.sampling import adjacency, require_vectors, size_of
 
 _FEWEST = 3  # neighbours that a median can outvote one spurious vector among
+_GROSS = 4.0  # a residual that noise and shear layers hardly reach
 
 
 def run(flow: Flow, options: ValidateOptions) -> Result:
@@ -23,13 +25,21 @@ def run(flow: Flow, options: ValidateOptions) -> Result:
         "outlier_share": float(spurious[tested].mean()),
         "noise": noise,
     }
-    repaired = np.where(spurious[:, None], medians, flow.require("velocity"))
-    fields = {"median_residual": residuals, "outlier": spurious, "velocity_validated": repaired}
+    mended = np.where(spurious[:, None], medians, flow.require("velocity"))
+    fields = {"median_residual": residuals, "outlier": spurious, "velocity_validated": mended}
     untested = np.count_nonzero(flow.valid & ~tested)
     notes = [f"{untested} vectors have fewer than {_FEWEST} valid neighbours, and are not tested."] if untested else []
     return Result(
         numbers, fields, units=dict.fromkeys(["noise", "velocity_validated"], flow.units.velocity), notes=notes
     )
+
+
+def repaired(flow: Flow) -> Flow:
+    """The flow with its grossly spurious vectors replaced by their neighbours' median."""
+    if not flow.valid.any():
+        return flow
+    residuals, medians, _ = median_test(flow)
+    return replace(flow, velocity=np.where(residuals[:, None] > _GROSS, medians, flow.require("velocity")))
 
 
 def median_test(flow: Flow, noise: float | None = None) -> tuple[Array, Array, float]:

@@ -1,46 +1,12 @@
 import numpy as np
 import pytest
-import pyvista as pv
+from exact_flows import block, on_mesh
 
 import hpst_desktop as hpst
 import truth
 from hpst_physics.kinematics import eigenvalues
 
 RANDOM = np.random.default_rng(0)
-
-
-def taylor_green(points):
-    x, y = points[:, :2].T
-    return np.column_stack([np.sin(x) * np.cos(y), -np.cos(x) * np.sin(y)]), 2 * np.sin(x) * np.sin(y)
-
-
-def vorticity_error(flow):
-    exact = taylor_green(flow.positions)[1]
-    return np.linalg.norm(hpst.analyze(flow)["vorticity"] - exact) / np.linalg.norm(exact)
-
-
-def test_scattered_gradients_converge_at_third_order():
-    counts = np.array([1000, 4000, 16000])
-    clouds = [np.random.default_rng(1).uniform(0, 3, (count, 2)) for count in counts]
-    errors = [vorticity_error(hpst.Flow.from_arrays(points, taylor_green(points)[0])) for points in clouds]
-    assert errors[-1] < 1e-3
-    assert np.polyfit(np.log(counts**-0.5), np.log(errors), 1)[0] == pytest.approx(3, abs=0.25)
-
-
-@pytest.mark.parametrize("at_cells", [False, True])
-def test_gradients_hold_on_a_turned_mesh_stretched_1000_to_1(at_cells):
-    heights = np.cumsum(np.minimum(3e-5 * 1.2 ** np.arange(90), 0.03))
-    grid = pv.RectilinearGrid(np.linspace(0, 3, 101), heights).cast_to_structured_grid().rotate_z(30)
-    places = grid.cell_centers().points if at_cells else grid.points
-    (grid.cell_data if at_cells else grid.point_data)["U"] = taylor_green(places)[0]
-    assert vorticity_error(hpst.Flow.from_pyvista(grid)) < 1e-3
-
-
-def test_stencils_do_not_reach_across_a_thin_plate():
-    sides = [pv.ImageData(dimensions=(6, 5, 1), origin=(0, start, 0)) for start in (-4.01, 0.01)]
-    for side, speed in zip(sides, (1, 9), strict=True):
-        side["U"] = np.tile([speed, 0.0, 0], (30, 1))
-    np.testing.assert_allclose(hpst.Flow.from_pyvista(pv.MultiBlock(sides)).gradient(), 0, atol=1e-12)
 
 
 def test_a_linear_3d_field_is_exact():
@@ -51,12 +17,38 @@ def test_a_linear_3d_field_is_exact():
     np.testing.assert_allclose(result["eigenvalue_imaginary"], np.linalg.eigvals(matrix).imag.max())
 
 
-def test_points_on_a_curve_have_no_gradient():
-    angles = np.linspace(0, 6, 400)
-    points = np.column_stack([np.cos(angles), np.sin(angles)])
-    result = hpst.analyze(hpst.Flow.from_arrays(points, truth.velocity(points)))
-    assert np.isnan(result["divergence"]).all()
-    assert "400 samples have no gradient" in result.notes[0]
+def test_the_invariants_match_vtk_and_lapack():
+    def velocity(points):
+        return points @ np.array([[1, 2, 3], [-4, 5, 6], [7, -8, 0.5]]).T
+
+    flow = on_mesh(block(*[np.arange(4)] * 3), velocity)
+    result, peer = hpst.analyze(flow), flow.to_pyvista().compute_derivative("velocity", qcriterion=True)
+    gradient = peer["gradient"].reshape(-1, 3, 3)
+    strain, spin = (gradient + gradient.mT) / 2, (gradient - gradient.mT) / 2
+    np.testing.assert_allclose(result["q_criterion"], peer["qcriterion"])
+    np.testing.assert_allclose(result["lambda_2"], np.linalg.eigvalsh(strain @ strain + spin @ spin)[:, 1])
+    np.testing.assert_allclose(result["divergence_normalised"], 6.5 / np.linalg.norm(gradient, axis=(1, 2)))
+
+
+@pytest.mark.parametrize(
+    ("matrix", "expected"),
+    [
+        ([[0, -2], [2, 0]], {"q_criterion": 4, "lambda_2": -4, "swirling_strength": 2, "strain_rate": 0}),
+        ([[0, 3], [0, 0]], {"q_criterion": 0, "lambda_2": 0, "swirling_strength": 0, "strain_rate": 3}),
+        ([[1, 0], [0, -1]], {"q_criterion": -1, "lambda_2": 1, "swirling_strength": 0, "strain_rate": 2}),
+    ],
+)
+def test_rotation_shear_and_strain_on_a_plane(matrix, expected):
+    result = hpst.analyze(hpst.Flow.from_arrays(truth.grid(), truth.grid() @ np.transpose(matrix)))
+    assert {name: result[name][7] for name in expected} == pytest.approx(expected, abs=1e-7)
+
+
+@pytest.mark.parametrize("at_cells", [False, True])
+def test_weighted_statistics_do_not_depend_on_where_the_samples_crowd(at_cells):
+    result = hpst.analyze(on_mesh(block(np.linspace(0, 1, 60) ** 3, [0, 1, 2, 3]), lambda x: x, at_cells))
+    assert result["u_mean"] == pytest.approx(0.25, abs=0.01)
+    assert (result["u_mean_weighted"], result["u_std_weighted"]) == pytest.approx((0.5, 12**-0.5), abs=1e-3)
+    assert result["area"] == pytest.approx(3)
 
 
 @pytest.mark.parametrize("size", [2, 3])

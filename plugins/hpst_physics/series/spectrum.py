@@ -4,13 +4,12 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from hpst_desktop.plugin import Array, Curve, Flow, InputError, Progress, Result, Series
-from hpst_physics.naming import unit_of
 from hpst_physics.options import SpectrumOptions
 from hpst_physics.sampling import require_vectors, size_of, weights_of
 from hpst_physics.series.steps import Steps, vectors_of
 from hpst_physics.surfaces import body_of, free_stream, frontal_size, speed_notes
 
-_PROBES = 1000
+_SUMS = 512
 _OVERSAMPLING = 4
 _MOST_FREQUENCIES = 20_000
 
@@ -18,7 +17,7 @@ _MOST_FREQUENCIES = 20_000
 def run(flow: Flow, series: Series, options: SpectrumOptions, progress: Progress) -> Result:
     steps = Steps.of(series, options.skip, 6, progress, timed=True)
     require_vectors(flow)
-    times, signals = steps.times - steps.times[0], _signals(steps, _probes(flow, options.probe))
+    times, signals = steps.times - steps.times[0], _signals(steps, _weights(flow, options.probe))
     # A Hann window keeps harmonics from pulling at the peak.
     pad = np.median(np.diff(times))
     window = steps.durations * np.sin(np.pi * (times + pad) / (times[-1] + 2 * pad)) ** 2
@@ -55,8 +54,8 @@ def run(flow: Flow, series: Series, options: SpectrumOptions, progress: Progress
     if power[0] > power[peaks[0]]:
         notes.append("A slow drift holds more energy than this peak; --skip leaves out a transient.")
     units = {"frequency": _hertz(steps), "period": steps.time_unit, "reference_speed": flow.units.velocity}
-    units |= {"reference_length": flow.units.length, "variance": unit_of(flow.units, 2, -2)}
-    numbers |= scales | {"peak_share": rows[0]["share"], "variance": float(variance)}
+    units |= {"reference_length": flow.units.length}
+    numbers |= scales | {"peak_share": rows[0]["share"]}
     return Result(numbers, tables={"peaks": rows}, units=units, notes=notes, curves={"spectrum": curve})
 
 
@@ -64,24 +63,30 @@ def _hertz(steps: Steps) -> str | None:
     return steps.time_unit and "Hz"
 
 
-def _probes(flow: Flow, probe: tuple[float, ...]) -> Array:
-    """The sample at the probe; or samples drawn by area or volume, whose mean estimates the whole field's."""
+def _weights(flow: Flow, probe: tuple[float, ...]) -> Array:
+    """Of each sample in the spectrum."""
     if not probe:
-        weights = weights_of(flow)
-        return np.random.default_rng(0).choice(len(flow), _PROBES, p=weights / weights.sum())
+        return weights_of(flow) / weights_of(flow).sum()
     if len(probe) not in (2, 3):
         raise InputError("--probe needs two or three numbers, as x,y or x,y,z")
     axes = ["xyz".index(name) for name in flow.frame.axis_names] if len(probe) == 2 == flow.dimension else None
     distances = size_of(flow.positions[:, axes or slice(len(probe))] - probe)
-    return np.array([np.where(flow.valid, distances, np.inf).argmin()])
+    return np.arange(len(flow)) == np.where(flow.valid, distances, np.inf).argmin()
 
 
-def _signals(steps: Steps, probes: Array) -> Array:
-    """Shape (T, M), scaled so that a row's sum of squares is the mean over the probes. Gaps take the mean."""
-    values = np.array([vectors_of(flow)[probes].ravel() for flow in steps])
-    known = np.isfinite(values)
-    mean = np.nansum(values, axis=0) / known.sum(axis=0).clip(min=1)
-    return np.where(known, values - mean, 0) / np.sqrt(len(probes))
+def _signals(steps: Steps, weights: Array) -> Array:
+    """Each step folded into a few sums with random signs (a count sketch), shape (T, M).
+
+    Sums of squares, and so spectra, are the whole field's to within a few percent. A gap keeps its last value.
+    """
+    random, scales = np.random.default_rng(0), np.repeat(np.sqrt(weights, dtype=float), 3)
+    sums, scales = random.permutation(len(scales)) % _SUMS, scales * random.choice([-1, 1], len(scales))
+    signals, start, latest = np.empty((len(steps), _SUMS)), *np.full((2, len(scales)), np.nan)
+    for k, flow in enumerate(steps):
+        values = vectors_of(flow).ravel()
+        start, latest = np.where(np.isnan(start), values, start), np.where(np.isnan(values), latest, values)
+        signals[k] = np.bincount(sums, scales * np.nan_to_num(latest - start), _SUMS)
+    return signals
 
 
 def _power(times: Array, window: Array, signals: Array, frequencies: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Vortices: found at the peaks of swirling strength, and measured by the circulation on circles around them."""
