@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from hpst_desktop.data.series import Series
 from hpst_desktop.plugin.result import Result
 
-_HEADINGS = {
+HEADINGS = {
     "r2": "R²",
     "r2_std": "±",
     "mae": "MAE",
@@ -27,6 +28,17 @@ def shown(value: Any) -> str:
         items = [f"[{shown(item)}]" if isinstance(item, list) else shown(item) for item in value]
         return ", ".join(items if len(items) <= 24 else [*items[:3], "...", items[-1]]) or "none"
     return str(value)
+
+
+def moment(series: Series, step: int) -> str:
+    """The time of a step, or its number. A lone step at time zero is a steady flow, and has none."""
+    if series.timed and (len(series) > 1 or series.times[step]):
+        return f"t = {series.times[step]:.6g}"
+    return f"step {step}" if len(series) > 1 else ""
+
+
+def title_of(name: str, unit: str | None) -> str:
+    return f"{name} [{unit}]" if unit else name
 
 
 def plain(value: Any) -> Any:
@@ -51,7 +63,7 @@ def table_rows(result: Result, name: str) -> list[list[str]]:
     """A table as text, with the headings first."""
     rows = result.tables[name]
     keys = list(rows[0]) if rows else []
-    headings = [_HEADINGS.get(key, key) + (f" [{result.units[key]}]" if result.units.get(key) else "") for key in keys]
+    headings = [title_of(HEADINGS.get(key, key), result.units.get(key)) for key in keys]
     return [
         headings,
         *([f"{row[k]:.2f}" if k == "fit_seconds" else shown(row.get(k)) for k in keys] for row in rows),

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import numbers
+import re
 import types
 import typing
 from collections.abc import Mapping
@@ -118,8 +119,15 @@ def build(declaration: type[T], values: Mapping[str, Any]) -> T:
 def split_inline(text: str) -> tuple[str, dict[str, str]]:
     """Split `knn:k=20` or `vortex-street:points=500,seed=1` into a name and its options."""
     name, _, rest = text.partition(":")
-    pairs = (item.partition("=") for item in rest.split(",") if item)
+    items = re.split(r",(?=\s*[A-Za-z_][\w-]*\s*=|$)", rest)  # other commas are part of a value
+    pairs = (item.partition("=") for item in items if item)
     return name, {key.strip().replace("-", "_"): value for key, _, value in pairs}
+
+
+def grid_shape(text: str) -> list[int]:
+    if not re.fullmatch(r"\d{1,9}(x\d{1,9})+", text.lower()):
+        raise InputError(f"--grid must be like 200x100, not '{text}'")
+    return list(map(int, re.findall(r"\d+", text)))
 
 
 def _describe(field: dataclasses.Field[Any], hint: Any) -> Option:

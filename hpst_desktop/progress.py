@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from hpst_desktop.errors import Cancelled
+
 
 @dataclass(frozen=True)
 class Update:
@@ -23,11 +25,19 @@ class Progress:
         self.cancelled = False
 
     def report(self, stage: str, done: int = 0, total: int = 0, loss: float | None = None) -> None:
+        self.relay(Update(stage, done, total, loss))
+
+    def relay(self, update: Update) -> None:
         if self._listener:
-            self._listener(Update(stage, done, total, loss))
+            self._listener(update)
 
     def cancel(self) -> None:
         self.cancelled = True
+
+    def check(self) -> None:
+        """For work that has nothing to keep when it is stopped."""
+        if self.cancelled:
+            raise Cancelled("it was cancelled")
 
     @contextmanager
     def cancelled_by_interrupt(self) -> Iterator[None]:

@@ -5,6 +5,7 @@ native code must not take the caller down. The child is a new interpreter and no
 that scripts and notebooks need no `__main__` guard.
 """
 
+import importlib
 import os
 import pickle
 import queue
@@ -53,9 +54,10 @@ class _Question(NamedTuple):
 class Worker:
     """A child process that answers one call at a time, has its parent's plugins, and never outlives its parent."""
 
-    def __init__(self, *, quiet: bool = False) -> None:
+    def __init__(self, *, quiet: bool = False, preload: str = "") -> None:
+        """`preload` names a module that the child imports at once, while the parent does something else."""
         # -P keeps the working folder, which may be a stranger's data folder, off the import path.
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({preload!r})"]
         pipe = subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL if quiet else None)
         assert self._process.stdout and self._process.stdin
@@ -198,6 +200,9 @@ class _Parent:
 _parent = cache(_Parent)
 
 
-def serve() -> None:
+def serve(preload: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    _parent().serve()
+    parent = _parent()
+    with suppress(ImportError, ValueError):  # the call that needs it will say what is missing
+        importlib.import_module(preload)
+    parent.serve()

@@ -1,9 +1,10 @@
 """What each command does. Each returns the result to print, if any."""
 
-import re
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import hpst_desktop as hpst
 from hpst_desktop import Flow, InputError, Result, Series
@@ -13,8 +14,11 @@ from hpst_desktop.cli.printing import progress_bar
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.host import host
 from hpst_desktop.learning.splits import SplitOptions
-from hpst_desktop.plugin.records import Analysis, Model, Tool
+from hpst_desktop.options import build, grid_shape, split_inline
+from hpst_desktop.plugin.records import Analysis, Model, Sample, Tool
 from hpst_desktop.qt.display import has_display
+from hpst_desktop.scenes.look import Look
+from hpst_desktop.sources import frames_of
 from hpst_desktop.staging import check_target
 from hpst_desktop.writing import writer_for
 
@@ -24,9 +28,13 @@ Action = Callable[[Namespace], Result | None]
 def view(arguments: Namespace) -> None:
     from hpst_desktop.qt.launch import launch
 
-    # Opened here, so that a bad source is one line and not a window.
-    series = hpst.read_series(arguments.source, **given(arguments, ReadOptions)) if arguments.source else None
-    launch(series, {}, arguments.step)
+    source, options = arguments.source, given(arguments, ReadOptions)
+    settings = build(ReadOptions, options)
+    if source and not Path(source).expanduser().exists() and split_inline(source)[0] not in host().records(Sample):
+        host().sync(host().discover())
+        if split_inline(source)[0] not in host().records(Sample):
+            frames_of(source)  # so that a mistyped name is one line, and not a window
+    launch(source, {name: getattr(settings, name) for name in options}, arguments.step)
 
 
 def run(arguments: Namespace) -> Result:
@@ -48,8 +56,12 @@ def info(arguments: Namespace) -> Result:
 def analyze(arguments: Namespace) -> Result:
     options = given(arguments, host().find(Analysis, arguments.using).options)
     series = hpst.read_series(arguments.source, **given(arguments, ReadOptions))
-    if arguments.output:
-        writer_for(arguments.output)
+    writer = writer_for(arguments.output) if arguments.output else None
+    if arguments.every_step:
+        if not (writer and writer.series) or arguments.step is not None:
+            raise InputError("--every-step needs -o with a .pvd or .xdmf file, and no --step")
+        steps = Series(series.times, lambda step: _analysed(series, arguments.using, step, options), series.timed)
+        return Result({"wrote": hpst.write(steps, arguments.output)})
     step = -1 if arguments.step is None else arguments.step
     with progress_bar() as progress:
         result = hpst.analyze(series, arguments.using, step=step, progress=progress, **options)
@@ -59,7 +71,9 @@ def analyze(arguments: Namespace) -> Result:
 
 
 def render(arguments: Namespace) -> Result:
-    return Result({"wrote": hpst.render(_flow(arguments), arguments.output, arguments.field, width=arguments.width)})
+    data, look = _data(arguments), given(arguments, Look)
+    with progress_bar() as progress:
+        return Result({"wrote": hpst.render(data, arguments.output, width=arguments.width, progress=progress, **look)})
 
 
 def fit(arguments: Namespace) -> Result:
@@ -75,9 +89,7 @@ def fit(arguments: Namespace) -> Result:
 
 def predict(arguments: Namespace) -> Result:
     model, writer = hpst.load_model(arguments.file), writer_for(arguments.output)
-    if arguments.grid and not re.fullmatch(r"\d{1,9}(x\d{1,9})+", arguments.grid.lower()):
-        raise InputError(f"--grid must be like 200x100, not '{arguments.grid}'")
-    at = _data(arguments) if arguments.grid is None else model.grid(list(map(int, re.findall(r"\d+", arguments.grid))))
+    at = _data(arguments) if arguments.grid is None else model.grid(grid_shape(arguments.grid))
     whole = writer.series and arguments.time is None
     return Result(
         {
@@ -89,8 +101,13 @@ def predict(arguments: Namespace) -> Result:
 
 
 def compare(arguments: Namespace) -> Result:
+    data = _data(arguments)
+    if arguments.output:
+        check_target(arguments.output, hpst.read(data).origin.files)
     with progress_bar() as progress:
-        return hpst.compare(_data(arguments), arguments.models, progress=progress, **given(arguments, SplitOptions))
+        scored = hpst.compare(data, arguments.models, progress=progress, **given(arguments, SplitOptions))
+    saved = {"wrote": scored.surrogates[scored["best"]].save(arguments.output)} if arguments.output else {}
+    return replace(scored, numbers={**scored.numbers, **saved})
 
 
 def convert(arguments: Namespace) -> Result:
@@ -102,6 +119,12 @@ def convert(arguments: Namespace) -> Result:
 
 def tool(record: Tool, arguments: Namespace) -> Result:
     return run_tool(record.name, **given(arguments, record.options))
+
+
+def _analysed(series: Series, using: str, step: int, options: dict[str, Any]) -> Flow:
+    flow = hpst.analyze(series, using, step=step, **options).flow
+    assert flow is not None
+    return flow
 
 
 def _data(arguments: Namespace) -> Flow | Series:

@@ -15,6 +15,7 @@ from hpst_desktop.host import host, load_plugin
 from hpst_desktop.learning.fitting import DEFAULT_MODEL
 from hpst_desktop.learning.splits import SplitOptions
 from hpst_desktop.plugin.records import Analysis, Model, Tool
+from hpst_desktop.scenes.look import Look
 
 
 class _Parser(argparse.ArgumentParser):
@@ -56,14 +57,15 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     analyze = command("analyze", "Run an analysis.")
     add_source(analyze)
     _add_output(analyze, "FILE", "Write the flow with the new fields.", required=False)
+    analyze.add_argument("--every-step", action="store_true", help="Analyse and write all steps, as .pvd or .xdmf.")
     analyze.add_argument("--using", default=DEFAULT_ANALYSIS, metavar="NAME", help=_listing(Analysis))
     if analysis := host().records(Analysis).get(chosen.using):
         add_flags(analyze, analysis.options, f"options of {analysis.name}", analysis.summary)
 
-    render = command("render", "Draw a field. No display is needed.")
+    render = command("render", "Draw a field, or animate it. No display is needed.")
     add_source(render)
-    _add_output(render, "PNG", "The picture.")
-    render.add_argument("--field", default="speed", metavar="NAME", help="A field of the file or the default analysis.")
+    _add_output(render, "PNG|GIF", "The picture of one step, or the animation of all.")
+    add_flags(render, Look, "the look")
     render.add_argument("--width", type=int, default=1400, metavar="N", help="In pixels.")
 
     fit = command("fit", "Fit a model and save it. Without --step, a series gives a time-dependent model.")
@@ -85,6 +87,7 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     compare.add_argument(
         "--models", nargs="+", default=(), metavar="MODEL", help="Such as rbf knn:k=8 edgeconv:preset=paper."
     )
+    _add_output(compare, "M.hpst", "Save the best model, as it was scored.", required=False)
     add_flags(compare, SplitOptions, "the split")
 
     convert = command("convert", "Write a source in another format. .pvd and .xdmf take every step.")

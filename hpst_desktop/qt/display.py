@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from hpst_desktop.errors import HpstError
+from hpst_desktop.showing import NO_OPENGL
 
 _PACKAGES = (
     "libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 "
@@ -36,3 +37,16 @@ def prepare_display() -> None:
     xcb.xcb_disconnect(connection)
     if failed:
         raise HpstError(f"the display {os.environ['DISPLAY']} does not answer")
+
+
+def check_opengl() -> None:
+    """Without OpenGL the picture would stay blank, or VTK would crash. It needs the application to exist."""
+    from qtpy.QtGui import QOpenGLContext, QSurfaceFormat
+
+    wanted, context = QSurfaceFormat(), QOpenGLContext()
+    wanted.setRenderableType(QSurfaceFormat.OpenGL)
+    wanted.setProfile(QSurfaceFormat.CoreProfile)
+    wanted.setVersion(3, 2)
+    context.setFormat(wanted)
+    if not context.create() or context.format().version() < (3, 2):
+        raise HpstError(NO_OPENGL)

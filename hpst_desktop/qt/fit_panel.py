@@ -1,148 +1,112 @@
-"""Set up a model, fit it in a worker process, and list the scores."""
+"""Set up a model, fit it, and watch it train."""
 
-from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import (
-    QComboBox,
-    QFormLayout,
-    QFrame,
-    QHBoxLayout,
-    QLabel,
-    QProgressBar,
-    QPushButton,
-    QScrollArea,
-    QVBoxLayout,
-    QWidget,
-)
+import re
+from collections.abc import Mapping
+from typing import Any
 
-from hpst_desktop.errors import InputError
-from hpst_desktop.host import host
-from hpst_desktop.learning.comparison import model_label
+import numpy as np
+from qtpy.QtCore import QTimer
+from qtpy.QtWidgets import QFormLayout
+
+from hpst_desktop.learning.comparison import default_labels, model_label
 from hpst_desktop.learning.fitting import DEFAULT_MODEL
 from hpst_desktop.plugin.records import Model
-from hpst_desktop.progress import Update
-from hpst_desktop.qt.background import Background
-from hpst_desktop.qt.option_form import OptionForm
-from hpst_desktop.qt.tables import TextTable
-from hpst_desktop.study import Fit, Study, fit_and_score
-from hpst_desktop.worker import Worker
+from hpst_desktop.plugin.result import Curve
+from hpst_desktop.qt.plot import Plot
+from hpst_desktop.qt.run_panel import RunPanel
+from hpst_desktop.qt.widgets import button, choice, column, label, refill, row, tip
+from hpst_desktop.workbench.bench import Workbench
+from hpst_desktop.workbench.jobs import Job
+from hpst_desktop.workbench.tasks import Mode
 
+_MODES: dict[str, Mode] = {
+    "random samples": "random",
+    "whole regions": "blocks",
+    "whole time steps": "time",
+    "nothing: fit this step": "step",
+    "nothing: fit all steps": "series",
+}
 _DEFAULTS = "defaults"
+_MOST_LOSSES = 1000
 
 
-class FitPanel(QWidget):
-    fitted = Signal(object)
-    failed = Signal(str)
+class FitPanel(RunPanel):
+    kind, verb = Model, "Fit"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._study: Study | None = None
-        self.worker: Worker | None = None
-        self._background = Background(self)
-        self._background.failed.connect(self._fail)
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench, DEFAULT_MODEL)
+        self.presets, self.mode, self.training, self.losses = choice(), choice(list(_MODES)), label(), Plot()
+        self.mode.setToolTip(tip("A fifth of the data is held out, and the model is scored on that."))
+        self.stop.setToolTip(tip("End training, and keep the best model so far. A second click drops it."))
+        self.baselines = button("Baselines", self._fit_baselines, "Fit the simple models that a surrogate has to beat.")
+        self._choices = QFormLayout(verticalSpacing=4)
+        self._choices.addRow("hold out", self.mode)
+        self._choices.addRow("preset", self.presets)
+        setting = self.chooser, self.summary, self._choices, (self._scroll, 1), self.banner, self.state
+        self.setLayout(column(*setting, row(self.run, self.baselines, self.stop), self.training, self.losses, margin=6))
+        self.losses.setFixedHeight(140)
+        for widget in (self.training, self.losses):
+            widget.hide()
+        self.presets.textActivated.connect(lambda name: self.form.set_values(self.record.presets.get(name, {})))
+        self._watch = QTimer(self, interval=250, timeout=self._show_training)
+        self._list_records()
 
-        self.models, self.presets = QComboBox(), QComboBox()
-        self._scroll = QScrollArea(widgetResizable=True, frameShape=QFrame.NoFrame)
-        self.fit_button = QPushButton("Fit", toolTip="Fit to 80% of the samples, and score on the rest.")
-        self.stop_button = QPushButton("Stop", toolTip="End training, and keep the best model so far.")
-        self.export_button = QPushButton("Export prediction…")
-        self.progress = QProgressBar(visible=False)
-        self.notes = QLabel(wordWrap=True, textFormat=Qt.PlainText)
-        self.scores = TextTable(["R²", "RMSE", "fit [s]", "model"])
+    def label(self) -> str:
+        """The model with its options, as `hpst compare` names it."""
+        texts = {name: self.form.options[name].text(value) for name, value in self.form.values().items()}
+        return model_label(self.chooser.currentText(), texts)
 
-        choices, buttons, layout = QFormLayout(), QHBoxLayout(), QVBoxLayout(self)
-        choices.addRow("model", self.models)
-        choices.addRow("preset", self.presets)
-        buttons.addWidget(self.fit_button)
-        buttons.addWidget(self.stop_button)
-        layout.addLayout(choices)
-        layout.addWidget(self._scroll, 3)
-        layout.addLayout(buttons)
-        layout.addWidget(self.progress)
-        layout.addWidget(self.scores, 1)
-        layout.addWidget(self.notes)
-        layout.addWidget(self.export_button)
+    def obstacle(self) -> str:
+        content = self._bench.viewer.content
+        if self._bench.viewer.item is None:
+            return "Open a data set first."
+        if content and "speed" not in content.fields:
+            return "This data set has no velocity. Data ▸ Reopen with options can name it."
+        return super().obstacle()
 
-        self.models.addItems(host().records(Model))
-        self.models.setCurrentText(DEFAULT_MODEL)
-        self.models.currentTextChanged.connect(self._show_model)
-        self.presets.textActivated.connect(self._apply_preset)
-        self.fit_button.clicked.connect(self._start)
-        self.stop_button.clicked.connect(lambda: self.worker and self.worker.cancel())
-        self._show_model(self.models.currentText())
+    def subject(self) -> str:
+        all_steps = _MODES[self.mode.currentText()] in ("time", "series")
+        return f"To {self._bench.fit_data.name if all_steps else self._bench.described(self._bench.fit_data)}."
+
+    def start(self, options: Mapping[str, Any]) -> Job:
+        return self._fit([self.label()])
+
+    def _fit_baselines(self) -> None:
+        with self.banner.catching():
+            self.job = self._fit(default_labels(baselines_only=True))
         self._enable()
 
-    @property
-    def form(self) -> OptionForm:
-        return self._scroll.widget()
+    def _fit(self, labels: list[str]) -> Job:
+        self.losses.hide()
+        self._watch.start()
+        return self._bench.fit(labels, _MODES[self.mode.currentText()], self.fail)
 
-    @property
-    def chosen(self) -> Fit | None:
-        fits = self._study.fits if self._study else ()
-        return fits[self.scores.currentRow()] if 0 <= self.scores.currentRow() < len(fits) else None
-
-    def show_study(self, study: Study) -> None:
-        known, self._study = self._study.fits if self._study else None, study
-        if study.fits is not known:
-            rows = [fit.scores for fit in study.fits]
-            self.scores.blockSignals(True)
-            self.scores.set_rows(
-                [[f"{x['r2']:.5f}", f"{x['rmse']:.3g}", f"{x['fit_seconds']:.1f}", x["model"]] for x in rows]
-            )
-            self.scores.setCurrentCell(len(rows) - 1, 0)
-            self.scores.blockSignals(False)
-        self._enable()
-
-    def end_worker(self) -> None:
-        self._background.abandon()
-        if self.worker:
-            self.worker.close()
-        self.worker = None
-        self._enable()
-
-    def _show_model(self, name: str) -> None:
-        model = host().find(Model, name)
-        self.models.setToolTip(model.summary)
-        self._scroll.setWidget(OptionForm(model.options))
-        self.presets.clear()
-        self.presets.addItems([_DEFAULTS, *model.presets])
-
-    def _apply_preset(self, name: str) -> None:
-        self.form.set_values(host().find(Model, self.models.currentText()).presets.get(name, {}))
-
-    def _start(self) -> None:
-        assert self._study
-        try:
-            label = model_label(self.models.currentText(), self.form.changed_values())
-        except InputError as error:
-            self.failed.emit(str(error))
-            return
-        arguments = self._study.flow, self._study.step, label
-        self.worker = worker = Worker()
-        self._show_progress(Update("Starting"))
-
-        def listener(update: Update) -> None:
-            self._background.post(self._show_progress, update)
-
-        self._background.start(lambda: worker.call(fit_and_score, *arguments, listener=listener), self._finish)
-        self._enable()
-
-    def _show_progress(self, update: Update) -> None:
-        self.progress.setRange(0, update.total)
-        self.progress.setValue(update.done)
-        self.progress.setFormat(update.stage + ("" if update.loss is None else f", loss {update.loss:.3g}"))
-
-    def _finish(self, fit: Fit) -> None:
-        self.end_worker()
-        self.fitted.emit(fit)
-
-    def _fail(self, message: str) -> None:
-        self.end_worker()
-        self.failed.emit(message)
+    def _show_record(self) -> None:
+        super()._show_record()
+        presets = list(self.record.presets) if self.record else []
+        refill(self.presets, [_DEFAULTS, *presets])
+        for widget in (self.presets, self._choices.labelForField(self.presets)):
+            widget.setVisible(bool(presets))
 
     def _enable(self) -> None:
-        running = self.worker is not None
-        self.fit_button.setEnabled(not running and self._study is not None and self._study.flow.velocity is not None)
-        self.stop_button.setEnabled(running)
-        self.progress.setVisible(running)
-        self.export_button.setEnabled(self.chosen is not None)
-        self.notes.setText("\n".join(self.chosen.surrogate.notes) if self.chosen else "")
+        super()._enable()
+        self.baselines.setEnabled(self.run.isEnabled())
+
+    def _show_training(self) -> None:
+        if (job := self.job) is None:
+            return
+        running, updates = job in self._bench.jobs.running, job.losses[:]
+        stated = re.search(r" on (\S+)$", updates[-1].stage) if updates else None
+        parts = [(job.update.stage or "Starting") if running else ""]
+        parts += [f"{job.update.done} of {job.update.total}"] * bool(running and job.update.total)
+        parts += [f"loss {updates[-1].loss:.3g}"] if updates else []
+        parts += [f"device: {stated[1]}"] if stated and stated[0] not in parts[0] else []
+        self.training.setText(", ".join(filter(None, parts)))
+        self.training.setVisible(bool(self.training.text()))
+        if updates:
+            places = np.arange(len(updates))[:: 1 + len(updates) // _MOST_LOSSES]
+            losses = np.array([updates[place].loss for place in places], float)
+            self.losses.show_curve(Curve(places + 1.0, {"loss": losses}, "step", "loss", log_y=bool(losses.min() > 0)))
+            self.losses.show()
+        if not running:
+            self._watch.stop()

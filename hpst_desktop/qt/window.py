@@ -1,224 +1,142 @@
-"""The main window: menus, the picture, and the panels beside it."""
+"""The main window: it joins the workbench to its views, and sees to an orderly end."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
+import importlib
+from contextlib import suppress
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pyvistaqt import QtInteractor
-from qtpy.QtCore import Qt
-from qtpy.QtWidgets import (
-    QDockWidget,
-    QFileDialog,
-    QLabel,
-    QMainWindow,
-    QPushButton,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from qtpy.QtCore import QByteArray, QMargins, QSize, QTimer
+from qtpy.QtGui import QIcon
+from qtpy.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
-from hpst_desktop.host import host
-from hpst_desktop.plugin.records import Sample, Writer
-from hpst_desktop.qt.background import Background
-from hpst_desktop.qt.field_panel import FieldPanel
-from hpst_desktop.qt.fit_panel import FitPanel
-from hpst_desktop.reading import Source
-from hpst_desktop.scenes.scene import Scene
-from hpst_desktop.scenes.surface import Surface
-from hpst_desktop.study import PREDICTED_SPEED, Fit, Study
-from hpst_desktop.writing import write
+from hpst_desktop.errors import HpstError
+from hpst_desktop.qt.desk import Desk
+from hpst_desktop.qt.dispatch import Dispatcher
+from hpst_desktop.qt.file_actions import FileActions
+from hpst_desktop.qt.job_bar import JobBar
+from hpst_desktop.qt.menus import Menus
+from hpst_desktop.qt.plugin_manager import PluginManager
+from hpst_desktop.qt.start_page import StartPage
+from hpst_desktop.qt.theme import apply_theme
+from hpst_desktop.qt.widgets import Banner, column, holding, label
+from hpst_desktop.settings import change_settings, load_settings
+from hpst_desktop.workbench.bench import Workbench
+from hpst_desktop.workbench.sessions import Session
 
 _TITLE = "HPST Desktop"
+_LARGEST, _FRAME = QSize(1600, 950), QMargins(8, 30, 8, 8)  # of a first window, and the room for its border
+_STOPPING_MILLISECONDS = 60_000  # that a closing window gives a fit to hand over its best model
 
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(windowTitle=_TITLE)
-        self.study: Study | None = None
-        self.loading, self.saving = Background(self), Background(self)
-        self.plotter = QtInteractor(self, multi_samples=0, auto_update=False)
-        self._scene = Scene(self.plotter)
-        self.field_panel, self.fit_panel = FieldPanel(), FitPanel()
-        self.message = QLabel(wordWrap=True, visible=False, textFormat=Qt.PlainText, margin=8)
-        self.message.setStyleSheet("background: #fff5f5; color: #c92a2a")
-        self.message.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        super().__init__(windowTitle=_TITLE, acceptDrops=True)
+        self.setWindowIcon(QIcon(str(files("hpst_resources") / "icons" / "hpst.svg")))
+        settings = load_settings()
+        self.theme, colours = settings.theme, apply_theme(settings.theme)
+        self._dispatcher = Dispatcher(self)
+        self.bench = bench = Workbench(self._dispatcher.post)
+        self.session = Session(bench)
+        self.files = FileActions(self, bench, self.session)
+        self.banner, self.start_page, self.desk = Banner(), StartPage(self.files), Desk(bench)
+        self.desk.canvas.set_colours(colours)
+        self.menus, self.job_bar = Menus(self), JobBar(bench.jobs)
+        self._manager: PluginManager | None = None
+        self._closing = False
 
-        self.start_buttons: dict[str, QPushButton] = {}
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self._start_page())
-        self._pages.addWidget(self.plotter)
-        centre = QVBoxLayout()
-        centre.setContentsMargins(0, 0, 0, 0)
-        centre.addWidget(self.message)
-        centre.addWidget(self._pages, 1)
-        self.setCentralWidget(QWidget())
-        self.centralWidget().setLayout(centre)
-        self._docks = [
-            self._dock("Fields", self.field_panel, Qt.LeftDockWidgetArea),
-            self._dock("Surrogate", self.fit_panel, Qt.RightDockWidgetArea),
-        ]
-        self._add_menus()
+        self._pages, pointer = QStackedWidget(), label(wrap=False)
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(self.desk)
+        self.setCentralWidget(holding(column(self.banner, (self._pages, 1))))
+        self.centralWidget().layout().setSpacing(0)
+        self.statusBar().addPermanentWidget(pointer)
+        self.statusBar().addPermanentWidget(self.job_bar)
+        self.resize(QApplication.primaryScreen().availableSize().shrunkBy(_FRAME).boundedTo(_LARGEST))
+        self.restoreGeometry(QByteArray.fromHex(settings.geometry.encode()))
 
-        for source in (self.loading, self.saving, self.fit_panel):
-            source.failed.connect(self.show_error)
-        self.field_panel.changed.connect(self._paint)
-        self.field_panel.step_chosen.connect(self._go_to_step)
-        self.fit_panel.fitted.connect(self._add_fit)
-        self.fit_panel.scores.itemSelectionChanged.connect(self._refresh)
-        self.fit_panel.export_button.clicked.connect(self._export_prediction)
-        self.resize(1340, 730)
-        self.statusBar()
+        self.desk.canvas.pointed.connect(pointer.setText)
+        for event in (bench.jobs.failed, bench.plugins.broken):
+            event.connect(self.banner.say)
+        bench.said.connect(lambda text: self.statusBar().showMessage(text, 10_000))
+        bench.plugins.reloaded.connect(self._announce_plugin)
+        bench.plugins.changed.connect(self.start_page.refresh)
+        bench.listed.connect(self._turn_page)
+        bench.viewer.changed.connect(self._retitle)
+        bench.jobs.changed.connect(self._close_when_done)
+        self._poller = QTimer(self, interval=400, timeout=bench.plugins.poll)
+        self._poller.start()
+        self._warming = QTimer(self, singleShot=True, interval=2000, timeout=self._warm_up)
+        self._warming.start()
+        bench.plugins.poll()
 
-    def open(self, source: Source, options: Mapping[str, Any] | None = None, step: int | None = None) -> None:
-        self.statusBar().showMessage("Reading…")
-        self._load(lambda: Study.open(source, options or {}, step))
+    def reveal(self, panel: QWidget) -> None:
+        self._pages.setCurrentWidget(self.desk)
+        self.desk.reveal(panel)
 
-    def show_error(self, text: str) -> None:
-        self.statusBar().clearMessage()
-        self.message.setText(text)
-        self.message.show()
+    def manage_plugins(self) -> PluginManager:
+        self._manager = self._manager or PluginManager(self, self.bench)
+        self._manager.show()
+        self._manager.raise_()
+        return self._manager
+
+    def set_theme(self, name: str) -> None:
+        self.theme = name
+        self.desk.canvas.set_colours(apply_theme(name))
+        change_settings(theme=name)
+
+    def dragEnterEvent(self, event: Any) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: Any) -> None:
+        with self.banner.catching():
+            self.files.open_dropped([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: Any) -> None:
-        if self.saving.busy:
-            self.statusBar().showMessage("Still writing; close again when that is done.")
-            event.ignore()
-            return
-        self.loading.abandon()
-        self.fit_panel.end_worker()
-        self.plotter.close()  # a view that is left open crashes at exit on some GPUs
+        """The first request lets fits hand over their best models, and files be written. A second waits for nothing."""
+        jobs = self.bench.jobs
+        if not self._closing:
+            self.bench.viewer.play(False)
+            self.session.autosave()
+            self._stop_fits(again=False)
+            self._closing = True
+            if self._has_work_to_keep():
+                self.statusBar().showMessage("Keeping your work before closing. Close again to quit at once.")
+                QTimer(self, singleShot=True, timeout=lambda: self._stop_fits(again=True)).start(_STOPPING_MILLISECONDS)
+                event.ignore()
+                return
+        self._poller.stop()
+        self._warming.stop()
+        jobs.close()
+        with suppress(HpstError):
+            layout = self.desk.layout_text() or load_settings().layout
+            change_settings(geometry=self.saveGeometry().data().hex(), layout=layout)
+        self.desk.canvas.close()  # a view that is left open crashes at exit on some GPUs
+        self._dispatcher.close()
         super().closeEvent(event)
 
-    def _start_page(self) -> QWidget:
-        page = QWidget()
-        layout = QVBoxLayout(page)
-        layout.setAlignment(Qt.AlignCenter)
-        layout.addWidget(QLabel(f"<h1>{_TITLE}</h1>Open a CFD or PIV result, or try a sample."))
-        actions: dict[str, Callable[[], None]] = {
-            "Open a file…": self._choose_file,
-            "Open a case or a folder of frames…": self._choose_folder,
-        }
-        for label, action in (actions | {name: partial(self.open, name) for name in host().records(Sample)}).items():
-            self.start_buttons[label] = button = QPushButton(label, minimumHeight=34)
-            button.clicked.connect(lambda _, action=action: action())
-            layout.addWidget(button)
-        return page
+    def _stop_fits(self, *, again: bool) -> None:
+        for job in [job for job in self.bench.jobs.running if job.stopping == "keep best" and job.cancelled == again]:
+            self.bench.jobs.stop(job)
 
-    def _dock(self, title: str, panel: QWidget, area: Any) -> QDockWidget:
-        dock = QDockWidget(title, features=QDockWidget.DockWidgetMovable, visible=False)
-        panel.setMinimumWidth(320)
-        dock.setWidget(panel)
-        self.addDockWidget(area, dock)
-        return dock
+    def _has_work_to_keep(self) -> bool:
+        return any(job.stopping != "drop" for job in self.bench.jobs.running)
 
-    def _add_menus(self) -> None:
-        menu = self.menuBar().addMenu("&File")
-        menu.addAction("&Open file…", self._choose_file, "Ctrl+O")
-        menu.addAction("Open case or &folder…", self._choose_folder, "Ctrl+Shift+O")
-        samples = menu.addMenu("Open &sample")
-        for name in host().records(Sample):
-            samples.addAction(name, lambda name=name: self.open(name))
-        menu.addSeparator()
-        self._export_action = menu.addAction("&Export fields…", self._export_fields, "Ctrl+E")
-        self._fit_actions = [
-            menu.addAction("Export &prediction…", self._export_prediction, "Ctrl+Shift+E"),
-            menu.addAction("Save &model…", self._save_model, "Ctrl+S"),
-        ]
-        for action in (self._export_action, *self._fit_actions):
-            action.setEnabled(False)
-        menu.addSeparator()
-        menu.addAction("&Quit", self.close, "Ctrl+Q")
-        self.menuBar().addMenu("&View").addAction("&Reset camera", self._frame, "Ctrl+0")
+    def _close_when_done(self) -> None:
+        if self._closing and self.isVisible() and not self._has_work_to_keep():
+            self.close()
 
-    def _choose_file(self) -> None:
-        if path := ask_for_path(self, "Open a result", fileMode=QFileDialog.ExistingFile):
-            self.open(path)
+    def _turn_page(self) -> None:
+        self._pages.setCurrentWidget(self.desk if self.bench.items else self.start_page)
 
-    def _choose_folder(self) -> None:
-        if path := ask_for_path(self, "Open a case, or a folder of frames", fileMode=QFileDialog.Directory):
-            self.open(path)
+    def _retitle(self) -> None:
+        item = self.bench.viewer.item
+        self.setWindowTitle(f"{item.root.name} – {_TITLE}" if item else _TITLE)
 
-    def _load(self, make: Callable[[], Study]) -> None:
-        self.loading.start(lambda: (study := make(), Surface(study.flow)), lambda made: self._show(*made))
+    def _announce_plugin(self, name: str) -> None:
+        self.bench.said.emit(f"Loaded the plugin '{name}'")
+        if self.banner.text.startswith(("The plugin", "the analysis")):
+            self.banner.hide()
 
-    def _go_to_step(self, step: int) -> None:
-        if self.study:
-            self._load(partial(self.study.at_step, step))
-
-    def _show(self, study: Study, surface: Surface) -> None:
-        is_new = self.study is None or study.series is not self.study.series
-        if is_new:
-            self.fit_panel.end_worker()
-        self.study = study if is_new or self.study is None else replace(study, fits=self.study.fits)
-        self.setWindowTitle(f"{Path(study.flow.origin.source).name} – {_TITLE}")
-        self.statusBar().clearMessage()
-        self._pages.setCurrentWidget(self.plotter)
-        for dock in self._docks:
-            dock.show()
-        self._scene.set_surface(surface)
-        self._refresh()
-        if is_new:
-            self.plotter.enable_image_style() if study.flow.dimension == 2 else self.plotter.enable_trackball_style()
-            self.loading.post(self._frame)  # once the docks have taken their room
-
-    def _add_fit(self, fit: Fit) -> None:
-        assert self.study
-        self.study = replace(self.study, fits=(*self.study.fits, fit))
-        self._refresh(PREDICTED_SPEED)
-
-    def _refresh(self, field: str | None = None) -> None:
-        assert self.study
-        self.message.hide()
-        self.fit_panel.show_study(self.study)
-        self.field_panel.show_study(self.study, self.study.field_names(self.fit_panel.chosen), field)
-        self._export_action.setEnabled(True)
-        for action in self._fit_actions:
-            action.setEnabled(self.fit_panel.chosen is not None)
-        self._paint()
-
-    def _paint(self) -> None:
-        if self.study is None:
-            return
-        if field := self.field_panel.field:
-            self._scene.paint(self.study.colouring(field, self.fit_panel.chosen))
-        self._scene.outline(self.study.threshold_region if self.field_panel.region.isChecked() else None)
-        self._scene.show_edges(self.field_panel.edges.isChecked() or not field)
-        self.plotter.render()
-
-    def _frame(self) -> None:
-        if self.study:
-            self._scene.frame(self.study.flow)
-            self.plotter.render()
-
-    def _export_fields(self) -> None:
-        if self.study:
-            self._save("fields.vtu", _writer_filter(), partial(write, self.study.flow))
-
-    def _export_prediction(self) -> None:
-        if fit := self.fit_panel.chosen:
-            self._save("prediction.vtu", _writer_filter(), partial(write, fit.prediction))
-
-    def _save_model(self) -> None:
-        if fit := self.fit_panel.chosen:
-            self._save("model.hpst", "HPST model (*.hpst)", fit.surrogate.save)
-
-    def _save(self, suggested: str, kinds: str, save: Callable[[Path], Path]) -> None:
-        if self.saving.busy:
-            self.statusBar().showMessage("Still writing the last file.")
-            return
-        if path := ask_for_path(self, "Save", suggested, kinds, acceptMode=QFileDialog.AcceptSave):
-            self.saving.start(partial(save, path), lambda _: self.statusBar().showMessage(f"Wrote {path}"))
-
-
-def ask_for_path(parent: QWidget, title: str, suggested: str = "", kinds: str = "", **mode: Any) -> Path | None:
-    dialog = QFileDialog(parent, title, suggested, kinds, **mode)
-    dialog.setDefaultSuffix(Path(suggested).suffix)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
-
-
-def _writer_filter() -> str:
-    patterns = (f"*{suffix}" for writer in host().records(Writer).values() for suffix in writer.suffixes)
-    return f"Flow data ({' '.join(patterns)})"
+    def _warm_up(self) -> None:
+        self.bench.jobs.start("", lambda _: importlib.import_module("pyqtgraph"), lambda _: None)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
+from hpst_desktop.formatting import title_of
 
 TWO_TONES = ("#dfe4ea", "#e8590c")
+PATCH_COLOURS = ("#e03131", "#1c7ed6", "#f08c00", "#ae3ec9", "#0ca678", "#f06595", "#846358", "#15aabf", "#74b816")
 _FLAGS = ("above_threshold", "held_out", "outside", "spurious", "solid")  # files store them as numbers
+_MOST_SAMPLES = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,26 +19,57 @@ class Colouring:
     title: str
     colours: str | tuple[str, str]
     limits: tuple[float, float]
+    varies: bool = True  # false where the field is one value, so that its range says nothing of other steps
+
+    @property
+    def is_flag(self) -> bool:
+        return not isinstance(self.colours, str)
+
+    def rgb(self, values: Array) -> Array:
+        """The colours of some values, from 0 to 1."""
+        from matplotlib import colormaps, colors
+
+        scale = colormaps[self.colours] if isinstance(self.colours, str) else colors.ListedColormap(self.colours)
+        return scale((values - self.limits[0]) / (self.limits[1] - self.limits[0]))[:, :3]
 
 
-def colouring(name: str, values: Array, valid: Array, unit: str | None) -> Colouring:
-    """Vectors show their size. Signed fields are centred on zero. The range ignores the outer 1% at each end."""
-    title = f"{name} [{unit}]" if unit else name
-    if values.dtype == bool or name in _FLAGS:
+def colouring(name: str, values: Array, valid: Array, unit: str | None, *, raw: bool = False) -> Colouring:
+    """Vectors show their size. Signed fields are centred on zero. The range leaves out 1% at each end.
+
+    `raw` data, as from PIV, may have more wild values than that, so those far from the rest are left out too.
+    """
+    title = title_of(name, unit)
+    if values.ndim == 1 and (values.dtype == bool or name in _FLAGS):
         return Colouring(values.astype(np.float32), title, TWO_TONES, (0, 1))
     if values.ndim == 2:
-        values, title = np.linalg.norm(values, axis=1), title.replace(name, f"|{name}|", 1)
-    known = values[valid & np.isfinite(values)]
+        title = title.replace(name, f"|{name}|", 1)
+    labels, values = values.dtype.kind in "iu", magnitude(values)
+    known = some_known(values, valid)
     if not len(known):
-        return Colouring(values, title, "viridis", (0, 1))
-    low, high = map(float, np.percentile(known[:: 1 + len(known) // 200_000], [1, 99]))
-    if low == high:
+        return Colouring(values, title, "viridis", (0, 1), varies=False)
+    low, inner_low, inner_high, high = map(float, np.percentile(known, [1, 7, 93, 99]))
+    if raw and (fence := 1.5 * (inner_high - inner_low)) > 1e-3 * (high - low):
+        low, high = max(low, inner_low - fence), min(high, inner_high + fence)
+    if low == high or labels:
         low, high = float(known.min()), float(known.max())
     if low < 0 < high and min(-low, high) > 0.05 * max(-low, high):
         return Colouring(values, title, "coolwarm", (-max(-low, high), max(-low, high)))
-    return Colouring(
-        values,
-        title,
-        "magma" if name in ("error", "uncertainty") else "viridis",
-        (low, high if high > low else low + 1),
-    )
+    colours = "magma" if name in ("error", "uncertainty") else "viridis"
+    if high - low <= 1e-7 * abs(high):  # rounding alone would otherwise fill the whole range
+        return Colouring(values, title, colours, (low, low + (abs(low) or 1)), varies=False)
+    return Colouring(values, title, colours, (low, high))
+
+
+def magnitude(values: Array) -> Array:
+    """One real number for each sample."""
+    if values.ndim == 2:
+        return np.sqrt(np.einsum("ni,ni->n", values, values, dtype=float))
+    return values if values.dtype.kind == "f" else values.astype(float)
+
+
+def some_known(values: Array, valid: Array) -> Array:
+    """Enough of the valid, finite values to tell how they are spread."""
+    if len(values) > _MOST_SAMPLES:
+        rows = np.random.default_rng(0).integers(len(values), size=_MOST_SAMPLES)
+        values, valid = values[rows], valid[rows]
+    return values[valid & np.isfinite(values)]

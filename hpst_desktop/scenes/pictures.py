@@ -1,33 +1,85 @@
 """Pictures with no display. This runs in a worker, since VTK crashes where it finds no OpenGL."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
-import pyvista as pv
 from PIL import Image
 from vtkmodules.vtkCommonCore import vtkObject
+from vtkmodules.vtkRenderingCore import vtkRenderWindow
 
 from hpst_desktop.data.flow import Flow
+from hpst_desktop.plugin.result import Result
+from hpst_desktop.progress import Progress
+from hpst_desktop.scenes.camera import Camera
 from hpst_desktop.scenes.colours import Colouring
-from hpst_desktop.scenes.framing import region_of_interest
-from hpst_desktop.scenes.scene import Scene
-from hpst_desktop.scenes.surface import Surface
+from hpst_desktop.scenes.drawing import Artist, with_slice
+from hpst_desktop.scenes.framing import camera_for
+from hpst_desktop.scenes.legend import BELOW
+from hpst_desktop.scenes.look import Look
+from hpst_desktop.scenes.scales import Scales, colouring_of
+from hpst_desktop.scenes.scene import Scene, arrange
+
+Subject = tuple[Flow, Colouring, str]  # with its caption
+
+_FRAME_MILLISECONDS = 80
 
 
 def draw(flow: Flow, colourings: Mapping[str, Colouring], width: int) -> dict[str, bytes]:
-    """A PNG for each colouring, as high as the flow's shape asks for."""
+    """A PNG for each colouring."""
+    images = _images(((flow, colouring, "") for colouring in colourings.values()), Look(), width)
+    return {name: _encoded(image, "png") for name, image in zip(colourings, images, strict=True)}
+
+
+def draw_steps(
+    result_at: Callable[[int], Result],
+    captions: Mapping[int, str],
+    look: Look,
+    width: int,
+    kind: str,
+    progress: Progress,
+) -> bytes:
+    """A PNG of one step, or a GIF of several. The last step sets the colour range and the slice for all."""
+    scales, steps = Scales(), list(captions)
+
+    def subject(step: int) -> Subject:
+        result = result_at(step)
+        assert result.flow
+        return result.flow, scales.steadied(colouring_of(result, look.field), look), captions[step]
+
+    def subjects() -> Iterator[Subject]:
+        for done, step in enumerate(steps[:-1]):
+            progress.report("Drawing", done, len(steps))
+            yield subject(step)
+
+    final = subject(steps[-1])
+    images = _images(chain(subjects(), [final]), with_slice(look, final[0]), width)
+    if kind == "png":
+        return _encoded(next(images), "png")
+    frames = (image.quantize(dither=Image.Dither.NONE) for image in images)
+    return _encoded(next(frames), "gif", save_all=True, append_images=frames, duration=_FRAME_MILLISECONDS, loop=0)
+
+
+def _images(subjects: Iterable[Subject], look: Look, width: int) -> Iterator[Image.Image]:
+    """As high as the first flow's shape asks for."""
     vtkObject.GlobalWarningDisplayOff()  # it warns of the missing display before it turns to EGL
-    extent = np.ptp(region_of_interest(flow, flow.frame.axes), axis=0)
-    shape = extent[1] / extent[0] if flow.dimension == 2 and extent[0] else 0.6
-    plotter = pv.Plotter(off_screen=True, window_size=[width, int(width * np.clip(shape * 1.2, 0.42, 0.8))])
-    scene, pictures = Scene(plotter), {}
-    scene.set_surface(Surface(flow))
-    scene.frame(flow)
-    for name, colouring in colourings.items():
-        scene.paint(colouring)
-        plotter.render()
-        Image.fromarray(plotter.screenshot(return_img=True)).save(file := io.BytesIO(), "png")
-        pictures[name] = file.getvalue()
-    plotter.close()
-    return pictures
+    window, artist, camera = vtkRenderWindow(off_screen_rendering=True), Artist(), None
+    scene, scale = Scene(window), max(width / 900, 1)
+    for flow, colouring, caption in subjects:
+        if camera is None:
+            look = with_slice(look, flow)
+            camera = Camera.from_numbers(look.camera) if look.camera else camera_for(flow, look.slice)
+            height = int(width * np.clip(camera.reach[1] / camera.reach[0], 0.2, 0.7) + BELOW * scale)
+            window.SetSize(width, height)
+            size = width / scale, height / scale
+        pane = arrange(1, camera.reach, size)[0].view[2:]
+        scene.show([replace(artist.draw(flow, colouring, look, camera, pane), caption=caption)], camera, size, scale)
+        yield Image.fromarray(scene.pixels())
+    window.Finalize()
+
+
+def _encoded(image: Image.Image, kind: str, **settings: object) -> bytes:
+    image.save(file := io.BytesIO(), kind, **settings)
+    return file.getvalue()

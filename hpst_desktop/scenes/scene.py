@@ -1,108 +1,75 @@
-"""Draw a flow's fields on a PyVista plotter."""
+"""Drawings side by side in a render window, under one camera."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyvista as pv
+import vtkmodules.vtkRenderingOpenGL2  # noqa: F401 - it supplies the classes that draw
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
+from vtkmodules.vtkRenderingCore import vtkRenderer
 
 from hpst_desktop.data.arrays import Array
-from hpst_desktop.data.flow import Flow
-from hpst_desktop.scenes.colours import Colouring
-from hpst_desktop.scenes.framing import region_of_interest
-from hpst_desktop.scenes.surface import VALUES, Surface
+from hpst_desktop.scenes.camera import Camera, Pixels
+from hpst_desktop.scenes.drawing import Drawing, Layer
+from hpst_desktop.scenes.palette import LIGHT, Palette, rgb
+from hpst_desktop.scenes.pane import Pane, Place
 
-_INK = "#212529"
-_BAR_SHARE = 0.18  # of the height, kept free for the colour bar
+
+def arrange(count: int, reach: Array, size: Pixels) -> list[Place]:
+    """The grid of panes, and the side for their legends, that show a region of that shape largest."""
+
+    def grid(columns: int, beside: bool) -> list[Place]:
+        width, height = size[0] / columns, size[1] / math.ceil(count / columns)
+        corners = ((index % columns * width, size[1] - (index // columns + 1) * height) for index in range(count))
+        return [Place(*corner, width, height, beside) for corner in corners]
+
+    def merit(places: list[Place]) -> float:
+        in_line = len({x.left for x in places}) == 1 or len({x.bottom for x in places}) == 1
+        return np.min(places[0].view[2:] / reach) * (0.95 if places[0].beside else 1) * (1 if in_line else 0.8)
+
+    grids = [grid(columns, beside) for columns in range(1, count + 1) for beside in (False, True)]
+    return max(grids, key=merit)
 
 
 class Scene:
-    """One surface, whose colours are switched in place, which is much faster than adding it again."""
+    def __init__(self, window: Any) -> None:
+        self._window, self._paper = window, vtkRenderer()
+        self._panes: list[Pane] = []
+        window.SetMultiSamples(0)  # under software OpenGL it makes a redraw up to four times as slow
+        window.AddRenderer(self._paper)
 
-    def __init__(self, plotter: Any) -> None:
-        self._plotter = plotter
-        self._surface: Surface | None = None
-        self._actor: Any = None
-        plotter.set_background("white")
+    def show(
+        self,
+        drawings: Sequence[Drawing],
+        camera: Camera | None,
+        size: Pixels,
+        scale: float = 1.0,
+        palette: Palette = LIGHT,
+        marks: dict[str, Layer] | None = None,
+    ) -> list[Place]:
+        """`size` is in logical pixels, each of which is `scale` real ones."""
+        while len(self._panes) < len(drawings):
+            self._panes.append(Pane())
+            for renderer in self._panes[-1].renderers:
+                self._window.AddRenderer(renderer)
+        while len(self._panes) > len(drawings):
+            for renderer in self._panes.pop().renderers:
+                self._window.RemoveRenderer(renderer)
+        self._paper.SetBackground(rgb(palette.paper))
+        self._paper.SetDraw(len(drawings) != 1)
+        if camera is None:
+            return []
+        places = arrange(len(drawings), camera.reach, size)
+        for pane, drawing, place in zip(self._panes, drawings, places, strict=True):
+            pane.put(place, size)
+            pane.show(drawing, marks or {}, camera, place, scale, palette)
+        return places
 
-    def set_surface(self, surface: Surface) -> None:
-        self._plotter.clear_actors()
-        self._surface = surface
-        self._actor = self._plotter.add_mesh(
-            surface.shape, color="#ced4da", lighting=False, point_size=6, edge_color=_INK, edge_opacity=0.4,
-            reset_camera=False, render=False,
-        )  # fmt: skip
-        if surface.volume is not None:
-            hull = surface.volume.extract_surface(algorithm=None)
-            self._plotter.add_mesh(hull, color="#868e96", opacity=0.12, reset_camera=False, render=False)
-
-    def paint(self, colouring: Colouring) -> None:
-        assert self._surface
-        self._surface.paint(colouring.values)
-        two_tone = not isinstance(colouring.colours, str)
-        table = pv.LookupTable(
-            list(colouring.colours) if two_tone else colouring.colours, n_values=2 if two_tone else 256
-        )
-        table.nan_color, table.scalar_range = "#adb5bd", colouring.limits
-        mapper = self._actor.mapper
-        mapper.SetLookupTable(table)
-        mapper.SetScalarRange(colouring.limits)
-        if self._surface.at_cells:
-            mapper.SetScalarModeToUseCellFieldData()
-        else:
-            mapper.SetScalarModeToUsePointFieldData()
-        mapper.SelectColorArray(VALUES)
-        mapper.SetColorModeToMapScalars()
-        mapper.ScalarVisibilityOn()
-        for title in list(self._plotter.scalar_bars.keys()):
-            self._plotter.remove_scalar_bar(title, render=False)
-        bar = self._plotter.add_scalar_bar(
-            colouring.title.replace("$", "").replace("|", "‖"),  # VTK would read these as mathematics
-            mapper=mapper, color=_INK, n_labels=2 if two_tone else 5, n_colors=table.n_values, fmt="%.4g",
-            position_x=0.15, position_y=0.02, width=0.7, height=0.17, title_font_size=18, label_font_size=16,
-            vertical=False, unconstrained_font_size=True, fill=True, background_color="white", render=False,
-        )  # fmt: skip
-        bar.SetMaximumHeightInPixels(68)
-        bar.SetBarRatio(0.22)
-        bar.GetTitleTextProperty().SetLineOffset(-10)  # clear of the labels
-
-    def outline(self, region: Array | None) -> None:
-        """Draw a line around the samples where `region` is true, or remove it."""
-        self._plotter.remove_actor("region", render=False)
-        if self._surface and region is not None and (lines := self._surface.outline_of(region)).n_cells:
-            self._plotter.add_mesh(
-                lines,
-                name="region",
-                color="#e03131",
-                line_width=2,
-                lighting=False,
-                reset_camera=False,
-                render=False,
-            )
-
-    def show_edges(self, shown: bool) -> None:
-        self._actor.prop.show_edges = shown
-
-    def frame(self, flow: Flow) -> None:
-        """Look squarely at a plane and obliquely at a volume, closing in on the samples if the far field is huge."""
-        assert self._surface
-        if flow.dimension == 2:
-            right, up, towards = flow.frame.axes
-        else:
-            across, upwards = np.delete(np.eye(3), self._surface.normal.argmax(), axis=0)
-            towards = np.cross(across, upwards) + 0.45 * across + 0.35 * upwards
-            towards /= np.linalg.norm(towards)
-            right = np.cross(upwards, towards) / np.linalg.norm(np.cross(upwards, towards))
-            up = np.cross(towards, right)
-        axes = np.array([right, up, towards])
-        low, high = region_of_interest(flow, axes)
-        width, height = self._plotter.window_size
-        half_height = 0.53 * max((high - low)[1] / (1 - _BAR_SHARE), (high - low)[0] * height / width) or 1.0
-        focus = ((low + high) / 2 - [0, half_height * _BAR_SHARE, 0]) @ axes
-        camera = self._plotter.camera
-        camera.SetFocalPoint(focus)
-        camera.SetPosition(focus + towards * 2 * (np.ptp(flow.mesh.points, axis=0).max() or 1))
-        camera.SetViewUp(up)
-        camera.ParallelProjectionOn()
-        camera.SetParallelScale(half_height)
-        self._plotter.camera_set = True
-        self._plotter.reset_camera_clipping_range()
+    def pixels(self) -> Array:
+        """Render, and return the RGB image."""
+        self._window.Render()
+        (width, height), stored = self._window.GetSize(), vtkUnsignedCharArray()
+        self._window.GetPixelData(0, 0, width - 1, height - 1, 1, stored, 0)
+        return vtk_to_numpy(stored).reshape(height, width, 3)[::-1].copy()

@@ -1,99 +1,81 @@
-"""The surface on which a flow is drawn: the flow itself in 2D, and a slice through it in 3D."""
+"""The surface on which a field is drawn: the flow itself in 2D, and a slice through it in 3D."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.vtkCommonDataModel import vtkStaticCellLocator
+from vtkmodules.vtkFiltersCore import vtkProbeFilter
 
-from hpst_desktop.data.arrays import Array
-from hpst_desktop.data.flow import Flow
-from hpst_desktop.data.lattice import Lattice
-from hpst_desktop.data.mesh import TRIANGLE, Cells, Mesh, grid_cells
-from hpst_desktop.data.vtk_output import mesh_to_vtk
+from hpst_desktop.data.arrays import Array, three_wide
 
-VALUES = "values"
+VALUES, VELOCITY = "values", "velocity"
 
 
+@dataclass(frozen=True, eq=False)
+class Plane:
+    axes: Array  # rows: two that span it, and its normal
+    offset: float  # along the normal
+
+    def flat(self, points: Array) -> Array:
+        """Points or vectors along the plane's own two axes, with a third column of zeros."""
+        return three_wide(three_wide(points) @ self.axes[:2].T)
+
+    def lifted(self, flat: Array) -> Array:
+        return flat[:, :2] @ self.axes[:2] + self.offset * self.axes[2]
+
+    def met_by(self, origins: Array, direction: Array) -> Array:
+        """Where parallel rays meet it. They are not finite if it is seen edge on."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            distances = (self.offset - origins @ self.axes[2]) / (direction @ self.axes[2])
+            return origins + distances[..., None] * direction
+
+
+@dataclass(frozen=True, eq=False)
 class Surface:
-    """`shape` is what is drawn. Bodies and invalid vectors are left out of it."""
+    """A shape, and which samples give each of its cells or points their values. Any field then costs one gather."""
 
-    def __init__(self, flow: Flow) -> None:
-        mesh, self.at_cells, rows = flow.mesh.connected, flow.location == "cells", np.arange(len(flow))
-        if flow.mesh.cells is None and flow.mesh.lattice and not flow.valid.all():
-            mesh, self.at_cells, rows = _tiles(flow.mesh.lattice), True, flow.mesh.lattice.index.ravel("F")
-        elif mesh.cells is None and flow.dimension == 2:
-            mesh = _triangulated(flow)
-        grid = pv.wrap(mesh_to_vtk(mesh))
-        self._stored(grid)["row"] = rows
-        if flow.valid.any() and not flow.valid.all():
-            valid = flow.valid[rows]
-            kept = grid.extract_cells(valid) if self.at_cells else grid.extract_points(valid, adjacent_cells=False)
-            grid = kept if kept.n_cells else grid
+    shape: Any
+    at_cells: bool
+    rows: Array  # (N,), or (N, 2) for points that lie between two samples
+    weights: Array | None = None  # of the second of those
+    plane: Plane | None = None  # None for bare points, and for a shell in space
 
-        self.normal = flow.frame.normal if flow.dimension == 2 else _quietest_axis(flow)
-        self._origin = np.median(flow.positions, axis=0) + 1e-4 * np.ptp(mesh.points, axis=0)  # off the faces
-        sliced = (
-            grid.slice(self.normal, origin=self._origin)
-            if flow.dimension == grid.GetMaxSpatialDimension() == 3
-            else None
-        )
-        self.volume = grid if sliced is not None and sliced.n_cells else None
-        self.shape: Any = grid.extract_surface(algorithm=None) if self.volume is None else sliced
+    def painted(self, named: dict[str, Array], *, smooth: bool = False, flat: bool = False) -> Any:
+        """The shape with the samples' values on it; with `smooth`, at its points; with `flat`, in its plane's axes."""
+        shape = pv.PolyData()
+        shape.copy_structure(self._flat if flat else self.shape)
+        for name, values in named.items():
+            (shape.cell_data if self.at_cells else shape.point_data)[name] = self._carried(values)
+        return shape.cell_data_to_point_data() if smooth and self.at_cells and shape.n_cells else shape
 
-    def paint(self, values: Array) -> None:
-        """Put one value for each sample on the shape, as the array `VALUES`."""
-        self._stored(self.shape)[VALUES] = self._carried(values)
-
-    def outline_of(self, region: Array) -> Any:
-        """The lines around the samples where `region` is true."""
-        marked = pv.PolyData()
-        marked.copy_structure(self.shape)
-        self._stored(marked)[VALUES] = self._carried(region.astype(np.float32))
-        return (marked.cell_data_to_point_data() if self.at_cells else marked).contour([0.5], VALUES)
+    def sampled(self, named: dict[str, Array], flat: Array) -> dict[str, Array]:
+        """The values at points that are given along the plane's axes. They are NaN off the surface."""
+        probe = vtkProbeFilter()
+        probe.SetInputData(pv.PolyData(flat))
+        probe.SetSourceData(self.painted({name: x.astype(float, copy=False) for name, x in named.items()}, flat=True))
+        probe.SetCellLocator(vtkStaticCellLocator())
+        probe.ComputeToleranceOff()
+        probe.SetTolerance(1e-9 * self.shape.length)
+        probe.Update()
+        found = pv.wrap(probe.GetOutput()).point_data
+        sampled = {name: np.array(found[name]) for name in named}
+        for values in sampled.values():
+            values[found["vtkValidPointMask"] == 0] = np.nan
+        return sampled
 
     def _carried(self, values: Array) -> Array:
-        if self.volume is None or self.at_cells:
-            return values[self._stored(self.shape)["row"]]
-        self.volume.point_data[VALUES] = values[self.volume.point_data["row"]]
-        return self.volume.slice(self.normal, origin=self._origin).point_data[VALUES]
+        if self.weights is None:
+            return values[self.rows]
+        first, second = values[self.rows.T]
+        return first + (second - first) * self.weights.reshape(-1, *[1] * (values.ndim - 1))
 
-    def _stored(self, dataset: Any) -> Any:
-        return dataset.cell_data if self.at_cells else dataset.point_data
-
-
-def _quietest_axis(flow: Flow) -> Array:
-    """The axis with the least flow along it, so that a slice across it shows the most."""
-    if flow.velocity is None or not flow.valid.any():
-        return np.eye(3)[np.ptp(flow.mesh.points, axis=0).argmin()]
-    return np.eye(3)[np.square(flow.local_velocity[flow.valid]).mean(axis=0).argmin()]
-
-
-def _tiles(lattice: Lattice) -> Mesh:
-    """One cell around each node, so that a missing vector takes no valid neighbour with it."""
-    padded = (np.pad(x, 1, "reflect", reflect_type="odd") if len(x) > 1 else np.repeat(x, 2) for x in lattice.lines)
-    grids = np.meshgrid(*((x[1:] + x[:-1]) / 2 for x in padded), indexing="ij")
-    index = np.arange(grids[0].size).reshape(grids[0].shape)
-    return Mesh(np.column_stack([grid.ravel() for grid in grids]), grid_cells(index))
-
-
-def _triangulated(flow: Flow) -> Mesh:
-    """Delaunay triangles, less those far wider than their corners' other triangles, which span a body."""
-    from scipy.spatial import Delaunay, QhullError
-
-    points = flow.coordinates - flow.coordinates.mean(axis=0)
-    try:
-        triangles = Delaunay(points).simplices
-    except QhullError:  # too few points, or all on a line
-        return flow.mesh
-    edges = points[triangles] - points[np.roll(triangles, 1, axis=1)]
-    longest = np.linalg.norm(edges, axis=2).max(axis=1)
-    # A wall point's triangles on the fluid side are as small as the mesh is there.
-    smallest = np.full(len(points), np.inf)
-    np.minimum.at(smallest, triangles, longest[:, None])
-    kept = longest <= 6 * smallest[triangles].max(axis=1)
-    along_a_curve = len(triangles) < 1.3 * len(np.unique(triangles)) and len(points) > 50
-    return (
-        flow.mesh
-        if along_a_curve or not kept.any()
-        else Mesh(flow.mesh.points, Cells.of_one_type(TRIANGLE, triangles[kept]))
-    )
+    @cached_property
+    def _flat(self) -> Any:
+        assert self.plane
+        flat = pv.PolyData()
+        flat.copy_structure(self.shape)
+        flat.SetPoints(pv.vtk_points(self.plane.flat(self.shape.points)))
+        return flat

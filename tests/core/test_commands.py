@@ -1,10 +1,13 @@
+import os
 import re
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import pyvista as pv
-from PIL import Image
+from PIL import Image, ImageSequence
 
 import hpst_desktop as hpst
 import solver_files
@@ -61,6 +64,30 @@ def test_render_needs_no_display_and_leaves_the_body_empty(cli, tmp_path, monkey
     assert cli("view").refused("no display")
 
 
+def test_every_step_is_analysed_and_animated_on_one_scale(cli, tmp_path):
+    series = hpst.Series(
+        [0, 1], lambda step: hpst.Flow.from_arrays(truth.grid(), (1 + step) * truth.velocity(truth.grid()))
+    )
+    source = hpst.write(series, tmp_path / "a.pvd")
+    assert cli("analyze", source, "--every-step", "-o", tmp_path / "b.pvd").code == 0
+    assert [x.fields["vorticity"].mean() for x in hpst.read_series(tmp_path / "b.pvd")] == pytest.approx([-8, -16])
+    assert cli("render", source, "--colours", "gray", "--width", "400", "-o", tmp_path / "a.gif").code == 0
+    with Image.open(tmp_path / "a.gif") as animation:
+        slow, fast = (frame.convert("L").getpixel((200, 70)) for frame in ImageSequence.Iterator(animation))
+    assert slow < fast - 40
+
+
+def test_without_opengl_the_window_says_what_to_install(tmp_path):
+    if not (sys.platform == "linux" and os.environ.get("DISPLAY")):
+        pytest.skip("this takes OpenGL away from an X display")
+    environment = {**os.environ, "QT_XCB_GL_INTEGRATION": "none"}
+    done = subprocess.run(
+        [sys.executable, "-m", "hpst_desktop"], env=environment, capture_output=True, text=True, timeout=120
+    )
+    assert done.returncode == 2
+    assert "apt install libgl1" in done.stderr
+
+
 def test_predict_fills_a_bare_mesh_where_the_training_data_lay(cli, tmp_path):
     mesh = solver_files.plane(at_cells=True)
     mesh.save(tmp_path / "a.vtu")
@@ -91,6 +118,10 @@ def test_a_missing_file_is_one_line(command, cli, tmp_path):
         ("fit wake --model knn --k 0 -o m.hpst", "--k must be at least 1"),
         ("fit wake --model edgeconv --preset papers -o m.hpst", "did you mean 'paper'"),
         ("render wake --field sped -o a.png", "did you mean 'speed'"),
+        ("render wake --patches wall -o a.png", "choose from: cylinder"),
+        ("render wake --limits=2,1 -o a.png", "the lower first"),
+        ("render wake --camera=1,2 -o a.png", "11 numbers"),
+        ("analyze wake --every-step -o a.vtu", ".pvd"),
         ("info vortex-street:point=5", "did you mean 'points'"),
     ],
 )

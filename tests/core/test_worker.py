@@ -52,3 +52,26 @@ def test_a_reader_that_crashes_or_hangs_is_one_line_and_the_next_read_works(read
         patch.setattr("hpst_desktop.isolation.PATIENCE_SECONDS", 1)
         assert cli("info", tmp_path / "a.crash").refused("a.crash", "damaged")
     assert len(hpst.read(hpst.write(hpst.read("wake"), tmp_path / "a.vtk"))) == 3024
+
+
+def survey(series):
+    first, last = series[0], series[-1]
+    return first.mesh is last.mesh, last
+
+
+def unpicklable(series):
+    return series[0], lambda: None
+
+
+def test_a_series_stays_in_the_parent_and_its_mesh_is_sent_once():
+    wake, asked = hpst.read_series("wake"), []
+    series = hpst.Series(wake.times, lambda step: asked.append(step) or wake[step])
+    with Worker() as worker:
+        with pytest.raises(hpst.HpstError, match="local object"):
+            worker.call(unpicklable, series)
+        shares_its_mesh, last = worker.call(survey, series)
+        assert shares_its_mesh and (last.velocity == wake[-1].velocity).all()
+        assert worker.call(hpst.read, series).mesh is wake[0].mesh
+        with pytest.raises(hpst.HpstError, match="ZeroDivisionError"):
+            worker.call(survey, hpst.Series([0], lambda step: 1 / 0))
+    assert asked == [0, 0, 79, 79]

@@ -1,0 +1,63 @@
+"""Every fitted model's scores. A click shows that model's error."""
+
+import math
+from typing import Any
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QTableWidgetItem
+
+from hpst_desktop.formatting import HEADINGS
+from hpst_desktop.qt.widgets import TextTable, silenced
+from hpst_desktop.workbench.bench import Workbench
+from hpst_desktop.workbench.items import Predicted
+
+_SCORES = {"r2": ".6f", "rmse": ".4g", "mae": ".4g", "divergence": ".3g", "fit_seconds": ".2f"}
+_HELD_OUT = {"random": "random samples", "blocks": "regions", "time": "time steps"}
+
+
+class _Number(QTableWidgetItem):
+    """It sorts by its value and not by its text, with unknown values last."""
+
+    def __init__(self, value: float, style: str) -> None:
+        super().__init__("–" if math.isnan(value) else format(value, style))
+        self.value = math.inf if math.isnan(value) else value
+
+    def __lt__(self, other: Any) -> bool:
+        return self.value < other.value
+
+
+class ModelTable(TextTable):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(["model", *(HEADINGS[name] for name in _SCORES), "held out", "data"])
+        self._bench, self._fits = bench, list[Predicted]()
+        self.setToolTip("Scores are on the held-out samples, in the data's units. Click a row to see the error.")
+        self.sortByColumn(2, Qt.AscendingOrder)
+        self.cellClicked.connect(self._choose)
+        self.cellActivated.connect(self._choose)
+        bench.listed.connect(self._refill)
+        bench.viewer.changed.connect(self._follow)
+
+    def _fit_in(self, row: int) -> Predicted:
+        return self._fits[self.item(row, 0).data(Qt.UserRole)]
+
+    def _choose(self, row: int, _: int) -> None:
+        self._bench.viewer.select(self._fit_in(row), "error")
+
+    def _refill(self) -> None:
+        self._fits = [item for item in self._bench.items if isinstance(item, Predicted) and item.is_fit]
+        rows = []
+        for index, fit in enumerate(self._fits):
+            name, model = QTableWidgetItem(fit.name), fit.model
+            name.setData(Qt.UserRole, index)
+            scores = [_Number(model.fitted.scores.get(key, math.nan), style) for key, style in _SCORES.items()]
+            data = fit.parent.name + ("" if model.mode in ("time", "series") else f", step {model.step}")
+            rows.append([name, *scores, _HELD_OUT.get(model.mode, "nothing"), data])
+        self.setSortingEnabled(False)
+        self.set_rows(rows)
+        self.setSortingEnabled(True)
+        self._follow()
+
+    def _follow(self) -> None:
+        rows = [row for row in range(self.rowCount()) if self._fit_in(row) is self._bench.viewer.item]
+        with silenced(self):
+            self.selectRow(rows[0]) if rows else self.clearSelection()

@@ -1,0 +1,60 @@
+"""A field's colours, as a look asks for them, holding still from step to step."""
+
+from dataclasses import replace
+
+from hpst_desktop.data.arrays import Array
+from hpst_desktop.plugin.result import Result
+from hpst_desktop.scenes.colours import Colouring, colouring
+from hpst_desktop.scenes.look import Look
+
+
+def unit_of(result: Result, field: str) -> str | None:
+    assert result.flow
+    units = result.flow.units
+    own = {
+        "pressure": units.pressure,
+        **dict.fromkeys(("speed", "velocity", "error", "uncertainty"), units.velocity),
+    }
+    vector = field if field in result.flow.field_names else field.rpartition(".")[0]
+    return result.units.get(vector) or own.get(vector)
+
+
+def drawable_fields(result: Result) -> list[str]:
+    """The flow's fields, with each vector's components after it. The velocity's size is `speed`."""
+    assert result.flow
+    names = []
+    for name in result.flow.field_names:
+        width = result.flow.stored_fields[name].shape[1:] if name != "speed" else ()
+        names += [name] * (name != "velocity")
+        names += [f"{name}.{axis}" for axis in "xyz"[: width[0]]] if width in ((2,), (3,)) else []
+    return list(dict.fromkeys(names))
+
+
+def values_of(result: Result, field: str) -> Array:
+    assert result.flow
+    flow, (vector, _, axis) = result.flow, field.rpartition(".")
+    is_component = field not in flow.field_names and field in drawable_fields(result)
+    return flow.require(vector)[:, "xyz".index(axis)] if is_component else flow.require(field)
+
+
+def colouring_of(result: Result, field: str) -> Colouring:
+    assert result.flow
+    return colouring(
+        field, values_of(result, field), result.flow.valid, unit_of(result, field), raw=result.flow.mesh.cells is None
+    )
+
+
+class Scales:
+    """Each field keeps the colour map and range of the first step at which it varied."""
+
+    def __init__(self) -> None:
+        self.held: dict[str, tuple[str | tuple[str, str], tuple[float, float]]] = {}
+
+    def steadied(self, own: Colouring, look: Look) -> Colouring:
+        if own.is_flag:
+            return own
+        if own.varies:
+            self.held.setdefault(look.field, (own.colours, own.limits))
+        colours, limits = self.held.get(look.field, (own.colours, own.limits))
+        limits = (look.limits[0], look.limits[1]) if look.limits else limits
+        return replace(own, colours=colours if look.colours == "auto" else look.colours, limits=limits)

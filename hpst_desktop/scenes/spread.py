@@ -1,0 +1,44 @@
+"""How a field's values are spread, for the threshold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hpst_desktop.data.arrays import Array
+
+_BINS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Threshold:
+    level: float
+    share: float  # of the valid samples, that lie above it
+    limits: tuple[float, float]
+    counts: Array
+
+    @property
+    def position(self) -> float:
+        """Of the level, from 0 at the lower limit to 1 at the upper."""
+        return float(np.interp(self.level, self.limits, [0, 1]))
+
+
+class Spread:
+    def __init__(self, values: Array, valid: Array) -> None:
+        known = valid & np.isfinite(values)
+        self._values = values if known.all() else values[known]
+        self.extremes = self._values.min(initial=np.inf), self._values.max(initial=-np.inf)
+
+    @cached_property
+    def adaptive(self) -> float:
+        """The HPST paper's threshold: the mean plus one standard deviation."""
+        values = self._values
+        return float(values.mean(dtype=float) + values.std(ddof=1, dtype=float)) if len(values) > 1 else 0.0
+
+    def threshold(self, level: float, limits: tuple[float, float]) -> Threshold:
+        """Its histogram spans the limits and the adaptive level, and its outer bins take all that lies beyond."""
+        low, high = min(limits[0], self.adaptive), max(limits[1], self.adaptive)
+        some = self._values[:: 1 + 2 * (len(self._values) // 200_000)]
+        bins = np.clip((some - low) / (high - low) * _BINS, 0, _BINS - 1).astype(int)
+        share = np.count_nonzero(self._values > level) / max(len(self._values), 1)
+        return Threshold(level, share, (low, high), np.bincount(bins, minlength=_BINS))

@@ -1,0 +1,261 @@
+"""The entries of the data list. Each knows how to make its result for a step, which blocks, and so takes a job."""
+
+import threading
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hpst_desktop.analysis import DEFAULT_ANALYSIS
+from hpst_desktop.data.flow import Flow
+from hpst_desktop.data.series import Series
+from hpst_desktop.errors import Cancelled, HpstError, InputError
+from hpst_desktop.host import host
+from hpst_desktop.options import describe
+from hpst_desktop.plugin.records import Analysis
+from hpst_desktop.plugin.result import Result
+from hpst_desktop.reading import read_series
+from hpst_desktop.scenes.scales import Scales
+from hpst_desktop.workbench import tasks
+from hpst_desktop.workbench.jobs import Job
+
+_KEPT_SAMPLES, _MOST_KEPT_STEPS = 500_000, 200
+
+
+class _Recent:
+    """The last few steps' results: all of a small series, so that it plays smoothly, and two of a large one."""
+
+    def __init__(self) -> None:
+        self._results: dict[int, Result] = {}
+        self._lock = threading.Lock()
+
+    def __contains__(self, step: int) -> bool:
+        return step in self._results
+
+    def get(self, step: int, make: Callable[[], Result]) -> Result:
+        if known := self._results.get(step):
+            return known
+        with self._lock:
+            result = self._results.get(step) or make()
+            count = np.clip(_KEPT_SAMPLES // max(len(result.flow or ()), 1), 2, _MOST_KEPT_STEPS)
+            self._results = dict([*self._results.items(), (step, result)][-count:])
+        return result
+
+
+class Item(ABC):
+    """Steps are always counted as in the data set at the root."""
+
+    def __init__(self, name: str, parent: "Item | None") -> None:
+        self.name, self.parent = name, parent
+        self.first_field: str | None = None  # that choosing it turns to; with none, the field in view stays
+        self.forget()
+
+    @property
+    def lineage(self) -> list["Item"]:
+        return [*(self.parent.lineage if self.parent else ()), self]
+
+    @property
+    def root(self) -> "Opened":
+        root = self.lineage[0]
+        assert isinstance(root, Opened)
+        return root
+
+    @property
+    def data(self) -> "Item":
+        """What an analysis or a fit works on when this item is chosen."""
+        return self
+
+    @property
+    @abstractmethod
+    def steps(self) -> Sequence[int]:
+        """Those that it has a result for. They are known once the root is prepared."""
+
+    def nearest_step(self, step: int) -> int:
+        return step if step in self.steps else self.steps[-1]
+
+    def forget(self) -> None:
+        """Drop all that was worked out, since what it came from has changed."""
+        self.version, self.scales = object(), Scales()
+        self._own, self._overviews = _Recent(), _Recent()
+
+    def result(self, step: int, job: Job) -> Result:
+        return self._own.get(step, lambda: self._make(step, job))
+
+    def flow(self, step: int, job: Job) -> Flow:
+        job.check()
+        flow = self.result(step, job).flow
+        assert flow is not None
+        return flow
+
+    def has_overview(self, step: int) -> bool:
+        return step in self._overviews
+
+    def overview(self, step: int, job: Job) -> Result:
+        """The result, and the default analysis of its flow. The item's own fields keep their names."""
+        return self._overviews.get(step, lambda: self._overview(step, job))
+
+    def series(self, job: Job, steps: Sequence[int] | None = None) -> Series:
+        chosen, whole = self.steps if steps is None else steps, self.root.opened()
+        return Series([whole.times[step] for step in chosen], lambda index: self.flow(chosen[index], job), whole.timed)
+
+    @abstractmethod
+    def _make(self, step: int, job: Job) -> Result: ...
+
+    def _overview(self, step: int, job: Job) -> Result:
+        own, flow = self.result(step, job), self.flow(step, job)
+        try:
+            flow.require("velocity")
+            added = job.call(tasks.analyse, self.series(job, [step]), DEFAULT_ANALYSIS, 0, {})
+        except Cancelled:
+            raise
+        except HpstError as error:  # a bare mesh is still worth seeing
+            return replace(own, notes=[*own.notes, str(error)])
+        new = {name: values for name, values in added.fields.items() if name not in flow.field_names}
+        return replace(
+            added,
+            numbers={**own.numbers, **added.numbers},
+            units={**{name: x for name, x in added.units.items() if name not in flow.fields}, **own.units},
+            notes=[*own.notes, *added.notes],
+            fields={**own.fields, **new},
+            flow=flow.with_fields(new),
+        )
+
+
+class Opened(Item):
+    def __init__(self, source: str | Flow | Series, options: Mapping[str, Any]) -> None:
+        path = Path(source if isinstance(source, str) else "data")
+        super().__init__(
+            f"{path.parent.name}/{path.name}" if "*" in path.name or path.stem == "case" else path.name, None
+        )
+        self.source, self.options, self.token = source, dict(options), uuid.uuid4().hex[:12]
+        self._series: Series | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def is_open(self) -> bool:
+        return self._series is not None
+
+    @property
+    def steps(self) -> Sequence[int]:
+        return range(len(self._series or [0]))
+
+    def opened(self) -> Series:
+        """It blocks the first time."""
+        with self._opening:
+            if self._series is None:
+                self._series = read_series(self.source, **self.options)
+            return self._series
+
+    def _make(self, step: int, job: Job) -> Result:
+        flow = self.opened()[step]
+        return Result(notes=flow.origin.notes, flow=flow)
+
+
+class Analysed(Item):
+    """It follows the time slider, unless it is one answer for the whole series."""
+
+    parent: Item
+
+    def __init__(self, parent: Item, using: str, options: Mapping[str, Any], only_step: int | None = None) -> None:
+        super().__init__(using, parent)
+        self.using, self.options, self.only_step = using, dict(options), only_step
+        self.provider = host().provider(Analysis, using)
+        self._may_write = False
+
+    @property
+    def data(self) -> Item:
+        return self.parent
+
+    @property
+    def steps(self) -> Sequence[int]:
+        return self.parent.steps if self.only_step is None else [self.parent.nearest_step(self.only_step)]
+
+    def run(self, step: int, job: Job) -> None:
+        """The run that the user asked for. No other is given the options that name files to write."""
+        self._may_write = True
+        try:
+            self.result(step, job)
+        finally:
+            self._may_write = False
+        self.only_step = step if job.call(tasks.spans_the_series, self.using) else None
+
+    def has_overview(self, step: int) -> bool:
+        return True
+
+    def overview(self, step: int, job: Job) -> Result:
+        return self.result(step, job)
+
+    def _make(self, step: int, job: Job) -> Result:
+        outputs = [
+            name for name, x in describe(host().find(Analysis, self.using).options).items() if x.names == "output"
+        ]
+        options = {name: value for name, value in self.options.items() if self._may_write or name not in outputs}
+        result = job.call(tasks.analyse, self.parent.series(job), self.using, self.parent.steps.index(step), options)
+        self.first_field = next(iter(result.fields), None)
+        return result
+
+
+class Swapped(Item):
+    """Its parent's flow with another vector field as the velocity, such as a validated or a mean one."""
+
+    parent: Item
+
+    def __init__(self, parent: Item, field: str) -> None:
+        super().__init__(field, parent)
+
+    @property
+    def steps(self) -> Sequence[int]:
+        return self.parent.steps
+
+    def _make(self, step: int, job: Job) -> Result:
+        flow = self.parent.flow(step, job)
+        made = self.parent.result(step, job).fields if isinstance(self.parent, Analysed) else {}
+        kept = {name: values for name, values in flow.fields.items() if name not in made}
+        return Result(flow=replace(flow, velocity=flow.require(self.name), fields=kept))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A fitted model, and where it came from: a fit to an item, or a file."""
+
+    fitted: tasks.Fitted
+    data: Item | None = None
+    step: int = 0
+    mode: tasks.Mode = "step"
+    file: Path | None = None
+
+
+class Predicted(Item):
+    """A model's prediction at its parent's samples, or on a grid."""
+
+    parent: Item
+
+    def __init__(self, parent: Item, model: Model, step: int, grid: Sequence[int] = ()) -> None:
+        super().__init__(model.fitted.label + (f" on {'x'.join(map(str, grid))}" if grid else ""), parent)
+        self.model, self.step, self.grid = model, step, tuple(grid)
+
+    @property
+    def is_fit(self) -> bool:
+        return self.model.data is self.parent and not self.grid
+
+    @property
+    def steps(self) -> Sequence[int]:
+        return self.parent.steps if self.model.fitted.surrogate.space.timed else [self.parent.nearest_step(self.step)]
+
+    def _make(self, step: int, job: Job) -> Result:
+        fitted, at = self.model.fitted, self.parent.series(job, [step])
+        if self.grid:
+            at = replace(at, load=lambda _: fitted.surrogate.grid(self.grid))
+        flow = job.call(tasks.predict, fitted.surrogate, at, 0)
+        if self.is_fit and fitted.held_out is not None and step == self.model.step:
+            if len(fitted.held_out) != len(flow):
+                raise InputError(f"{self.root.name} has changed since {fitted.label} was fitted to it")
+            flow = flow.with_fields({"held_out": fitted.held_out})
+        scores = {name: value for name, value in fitted.scores.items() if name not in ("model", "divergence")}
+        units = dict.fromkeys(("mae", "rmse"), flow.units.velocity)
+        units |= dict.fromkeys(("vorticity", "divergence"), flow.units.rate)
+        return Result(scores, flow.fields, units=units, notes=fitted.surrogate.notes, flow=flow)

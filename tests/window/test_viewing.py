@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+import pyvista as pv
+from qtpy.QtCore import QPoint, QPointF, Qt
+from user import NO, PAPER, YES, nearest
+
+import hpst_desktop as hpst
+
+WAKE = hpst.read_series("wake")
+INK, PATCH = [22, 24, 27], [224, 49, 49]
+
+
+def test_each_field_is_one_click_away_and_true_to_its_bar(wake):
+    row, place = nearest(WAKE[-1], 3, 0.5)
+    assert wake.colour(0, 0) == PAPER  # the cylinder
+    assert wake.value(*place) == pytest.approx(WAKE[-1].speed[row], abs=0.01)
+    wake.show("vorticity")
+    colouring = wake.viewer.frame.main.colouring
+    assert (colouring.title, colouring.limits[0]) == ("vorticity [1/s]", -colouring.limits[1])
+    assert wake.value(*place) == pytest.approx(hpst.analyze("wake")["vorticity"][row], abs=0.1)
+    wake.show("divergence")
+    assert np.ptp(wake.colour(-1.5, 1.5)) < 15  # grey at zero
+    wake.show("above_threshold")
+    assert (wake.colour(0.5, -1), wake.colour(1, 0)) == (YES, NO)
+
+    wake.show("speed")
+    wake.type(wake.desk.display.colours.high, "5", enter=True)
+    wake.choose(wake.desk.display.colours.map, "gray")
+    assert wake.colour(*place) == pytest.approx([255 * (WAKE[-1].speed[row] - 0.0245) / 4.9755] * 3, abs=2)
+    wake.type(wake.desk.display.colours.high, "-1", enter=True)
+    assert "the lower first" in wake.desk.display.banner.text
+
+
+def test_the_threshold_starts_at_the_adaptive_value_and_follows_the_slider(wake):
+    box, speed, overview = wake.desk.display.threshold, WAKE[-1].speed, hpst.analyze("wake")
+    assert float(box.level.text()) == pytest.approx(overview["threshold"], rel=1e-5)
+    assert box.share.text().startswith(f"{overview['share_above_threshold']:.1%}")
+    places = [nearest(WAKE[-1], x, y) for x in np.arange(3, 9.5, 0.9) for y in (-1, 0, 1)]
+    plain = [wake.colour(*place) for _, place in places]
+
+    def faded():
+        return [
+            wake.colour(*place) != pytest.approx(before, abs=3)
+            for (_, place), before in zip(places, plain, strict=True)
+        ]
+
+    wake.click(box.fading)
+    assert faded() == [speed[row] <= overview["threshold"] for row, _ in places]
+    middle = QPoint(7 + round((box.slider.width() - 14) * box.slider.value() / 1000), box.slider.height() // 2)
+    wake.drag(middle, middle - QPoint(60, 0), widget=box.slider)
+    level = float(box.level.text())
+    assert 0.7 < level < 1
+    assert box.share.text().startswith(f"{np.mean(speed > level):.1%}")
+    assert faded() == [speed[row] <= level for row, _ in places]
+    wake.click(box.adaptive)
+    assert float(box.level.text()) == pytest.approx(overview["threshold"], rel=1e-5)
+
+
+def test_time_steps_and_plays_on_a_scale_that_holds_still(wake):
+    bar, (row, place) = wake.desk.time_bar, nearest(WAKE[-1], 3, 0.5)
+    limits = wake.viewer.frame.main.colouring.limits
+    wake.qtbot.keyClick(bar.slider, Qt.Key_Home)
+    wake.wait()
+    assert bar.time.text() == "step 0 of 0–79, t = 90.25"
+    assert wake.value(*place) == pytest.approx(WAKE[0].speed[row], abs=0.01)
+    wake.qtbot.mouseClick(bar.play, Qt.LeftButton)
+    wake.until(lambda: wake.viewer.frame.content.step >= 8)
+    wake.click(bar.play)
+    assert wake.value(*place) == pytest.approx(WAKE[bar.slider.value()].speed[row], abs=0.01)
+    assert wake.viewer.frame.main.colouring.limits == limits
+
+
+def test_overlays_and_patches_come_and_go(wake):
+    plain = wake.canvas.pixels()
+    for name in ("Mesh", "Smooth", "Arrows", "Streamlines", "Contours"):
+        wake.tool(name)
+        assert (wake.canvas.pixels() != plain).any(axis=2).sum() > 2000, name
+        assert wake.colour(0, 0) == PAPER, name
+        wake.tool(name)
+        np.testing.assert_array_equal(wake.canvas.pixels(), plain)
+    wake.pick(wake.desk.display.patches.names, "cylinder", tick=True)
+    assert wake.colour(0.5, 0) == wake.colour(0, -0.5) == PATCH
+
+
+def test_dragging_moves_the_picture_and_the_wheel_zooms_at_the_pointer(wake):
+    start, hole = wake.at(0, 0), wake.count(PAPER)
+    wake.drag(start, start + QPointF(200, 30))
+    moved = start + QPointF(200, 30)
+    assert wake.canvas.pixels()[round(moved.y()), round(moved.x())].tolist() == PAPER
+    wake.scroll(moved, 5)
+    assert (wake.at(0, 0) - moved).manhattanLength() < 1
+    assert wake.colour(0.45, 0) == PAPER != wake.colour(0.55, 0)
+    wake.tool("Reset the view")
+    assert wake.count(PAPER) == hole
+
+
+def test_probe_line_and_history(wake):
+    panel, (row, place) = wake.desk.probe, nearest(WAKE[-1], 3, 0.5)
+    wake.click(wake.canvas, wake.at(*place).toPoint())
+    values = dict(panel.values.rows())
+    assert (int(values["cell"]), float(values["speed [m/s]"])) == (row, pytest.approx(WAKE[-1].speed[row], rel=1e-5))
+    wake.click(panel.over_time)
+    times, speeds = panel.history.view.listDataItems()[0].getData()
+    np.testing.assert_allclose([times, speeds], [WAKE.times, [flow.speed[row] for flow in WAKE]], rtol=1e-6)
+
+    wake.drag(wake.at(-1.5, 0.01), wake.at(2.5, 0.01), Qt.ShiftModifier)
+    distances, speeds = panel.line.view.listDataItems()[0].getData()
+    assert distances[-1] == pytest.approx(4)
+    np.testing.assert_allclose(distances[np.isnan(speeds)][[0, -1]], [1, 2], atol=0.02)  # the cylinder
+    assert speeds[0] == pytest.approx(WAKE[-1].speed[nearest(WAKE[-1], -1.5, 0.01)[0]], abs=0.02)
+    wake.click(wake.canvas, wake.at(0, 0.2).toPoint())
+    assert not panel.values.rows()
+
+
+def test_a_volume_has_a_slice_to_drag_and_an_isosurface(user, tmp_path):
+    grid = pv.ImageData(dimensions=(11, 11, 11), spacing=(0.1, 0.1, 0.1))
+    x, _, z = grid.points.T
+    grid["U"] = np.column_stack([1 + x + 2 * z, 0 * x + 0.1, 0 * x])
+    grid.save(tmp_path / "a.vti")
+    user.drop(tmp_path / "a.vti")
+    box = user.desk.display.volume
+    user.click(box.switches["boundary"])
+    user.show("velocity.x")
+    assert (box.axis.currentText(), user.value(0.3, 0.5, 0.5)) == ("z", pytest.approx(2.3, abs=0.02))
+
+    user.drag(user.at(0.5, 0.5, 0.5), user.at(0.5, 0.5, 0.83), Qt.ControlModifier)
+    assert float(box.at.text()) == pytest.approx(0.83, abs=0.001)
+    assert user.value(0.3, 0.5, 0.83) == pytest.approx(2.96, abs=0.02)
+    user.drag(QPointF(300, 200), QPointF(260, 220))  # turned, the slice still reads true
+    assert user.value(0.7, 0.2, 0.83) == pytest.approx(3.36, abs=0.02)
+
+    user.choose(box.axis, "none")
+    assert user.colour(0.5, 0.5, 0.25) == PAPER
+    user.click(box.switches["isosurface"])
+    user.type(user.desk.display.threshold.level, "2", enter=True)
+    assert user.colour(0.5, 0.5, 0.25) != PAPER
+    points = user.viewer.frame.main.layers["isosurface"].shape.points
+    np.testing.assert_allclose(1 + points[:, 0] + 2 * points[:, 2], 2, atol=1e-5)
