@@ -9,9 +9,10 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from hpst_desktop.plugin import InputError, Progress
 from hpst_prover.algebra.budget import Budget, OverBudget, out_of_time
@@ -32,24 +33,25 @@ def guarded(
     with suppress(OverBudget):
         return work(argument, Budget.small(seconds))
     budget.tick()
-    answer = pickle.loads(_ask_child(pickle.dumps((work, argument, budget)), budget, progress))
+    with tempfile.TemporaryFile() as request:  # not a pipe: `communicate` stops writing once it has timed out
+        pickle.dump((work, argument, budget), request)
+        request.seek(0)
+        answer = pickle.loads(_ask_child(request, budget, progress))
     if isinstance(answer, OverBudget | InputError):
         raise answer
     return answer
 
 
-def _ask_child(request: bytes | None, budget: Budget, progress: Progress) -> bytes:
+def _ask_child(request: IO[bytes], budget: Budget, progress: Progress) -> bytes:
     # Each thread of numpy's BLAS reserves memory, which would count against the cap.
     settings = {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=settings) as child:
+    with subprocess.Popen(command, stdin=request, stdout=pipe, stderr=pipe, env=settings) as child:
         try:
             while True:
-                try:
-                    output, errors = child.communicate(request, _POLL_SECONDS)
+                with suppress(subprocess.TimeoutExpired):
+                    output, errors = child.communicate(timeout=_POLL_SECONDS)
                     break
-                except subprocess.TimeoutExpired:
-                    request = None
                 progress.check()
                 if budget.seconds_left < -_GRACE_SECONDS:
                     raise out_of_time(budget.seconds)

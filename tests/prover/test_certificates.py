@@ -135,6 +135,11 @@ def test_a_formula_that_blows_up_is_refused(side, saved, check):
         check(sealed(altered(saved("a = a"), ["claim"], f"{side} = a")))
 
 
+def test_a_long_certificate_reaches_the_child_process_whole(saved, check):
+    content = {**saved("a^200 = (a^100)^2"), "remark": "longer than a pipe's buffer " * 10_000}
+    assert check(sealed(content))["verdict"] == "proved"
+
+
 def test_the_checker_imports_nothing_else_of_the_prover():
     for path in Path(checker.__file__).parent.glob("*.py"):
         modules = [x.module for x in ast.parse(path.read_text()).body if isinstance(x, ast.ImportFrom)]

@@ -26,6 +26,7 @@ def shape(term):
         ("∇u : (∇u)ᵀ", "ddot(grad(u), T(grad(u)))"),
         ("A^T·u⊗v + A⁻¹ + A^{-2}", "outer(T(A) @ u, v) + A^-1 + A^-2"),
         ("2 × \N{MATHEMATICAL BOLD SMALL U} × v", "cross(2 * u, v)"),
+        ("u(∇·v) − v(u·w)", "u * div(v) - v * dot(u, w)"),
         ("trace(transpose(A))", "tr(T(A))"),
     ],
 )

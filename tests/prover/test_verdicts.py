@@ -54,6 +54,8 @@ threshold(a, 1)*threshold(a, 2) = threshold(a, 2)
 threshold(c*a, c*b) = threshold(a, b); c > 0
 threshold(a, b) + threshold(b, a) = 1; a != b
 abs(a*b) = abs(a)*abs(b)
+threshold(norm(u), -1) = 1
+abs(a^2) + abs(sqrt(b)) + abs(exp(c)) = a^2 + sqrt(b) + exp(c)
 sqrt(a^2) = a; a >= 0
 max(a, b) - min(a, b) = abs(a - b)
 tr(eigenvalues(grad(u))) = 0; incompressible
@@ -79,6 +81,7 @@ lap(p) = -ddot(grad(u), grad(u)); {VISCOUS}
 lap(p) = -tr(grad(u)@grad(u)); navier-stokes
 dt(curl(u)) + grad(curl(u))@u = nu*lap(curl(u)); {VISCOUS}
 dt(curl(u)) + grad(curl(u))@u = grad(u)@curl(u); {VISCOUS}
+dt(curl(u)) + grad(curl(u))@u = -grad(u)@curl(u) + nu*lap(curl(u)); {VISCOUS}
 dot(u, grad(p + dot(u, u)/2)) = 0; {VISCOUS}; steady
 dot(u, grad(p + dot(u, u)/2)) = 0; euler; incompressible
 dt(o/rho) + grad(o/rho)@u = grad(u)@o/rho; {GAS}

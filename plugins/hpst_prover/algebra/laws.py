@@ -9,7 +9,7 @@ from hpst_prover.algebra.rational import Number, Rational, places
 from hpst_prover.language.parser import parse_relation, parse_term
 from hpst_prover.language.scope import Scope
 from hpst_prover.language.signatures import apply
-from hpst_prover.language.terms import ZERO, Relation, Term, V
+from hpst_prover.language.terms import ZERO, Relation, S, Term, V
 
 # Each holds for all real values of its variables. The leading factors in k and c are guards: they make a law say
 # 0 = 0 for the numbers that it does not cover.
@@ -22,6 +22,11 @@ LAWS = {
     "overlapping thresholds": _FALLING + _NEITHER + " * c = 0",
     "adjoining thresholds": _FALLING + _NEITHER + " * a = 0",
     "sign of a product": "threshold(a * b, 0) = threshold(a, 0) * threshold(b, 0) + threshold(0, a) * threshold(0, b)",
+    "sign of a square": "threshold(0, a^2) = 0",
+    "sign of a root": "threshold(0, sqrt(a)) = 0",
+    "sign of a vector's norm": "threshold(0, norm(u)) = 0",
+    "sign of a matrix's norm": "threshold(0, norm(A)) = 0",
+    "sign of an exp": "threshold(exp(a), 0) = 1",
     "square of a root": "sqrt(a)^2 = a",
     "root of a square": "sqrt(a^2) = abs(a)",
     "root of a product": "sqrt(a * b) = sqrt(a) * sqrt(b)",
@@ -103,6 +108,14 @@ def _trigonometry(expansion: Expansion) -> Iterator[Instance]:
 
 
 def _thresholds(expansion: Expansion) -> Iterator[Instance]:
+    for term in dict.fromkeys(term for height in _heights(expansion) for term in height.walk() if term.operands):
+        X = term.operands[0]
+        if term.head == "norm":
+            yield Instance(f"sign of a {X.sort}'s norm", {"u" if X.sort == V else "A": X})
+        elif term.head in ("sqrt", "exp"):
+            yield Instance("sign of a root" if term.head == "sqrt" else "sign of an exp", {"a": X})
+        elif term.head == "^" and (X.sort, term.operands[1].text) == (S, "2"):
+            yield Instance("sign of a square", {"a": X})
     heights = _heights(expansion)
     yield from (Instance("sign of a product", pair) for pair in _combining(expansion, "*", heights, heights))
     heights = _heights(expansion)

@@ -11,6 +11,11 @@ LAWS = {
         "threshold(0, k) * (1 - threshold(0, c)) * (1 - threshold(a, 0)) * (1 - threshold(k*a + c, 0)) * a = 0"
     ),
     "sign of a product": "threshold(a * b, 0) = threshold(a, 0) * threshold(b, 0) + threshold(0, a) * threshold(0, b)",
+    "sign of a square": "threshold(0, a^2) = 0",
+    "sign of a root": "threshold(0, sqrt(a)) = 0",
+    "sign of a vector's norm": "threshold(0, norm(u)) = 0",
+    "sign of a matrix's norm": "threshold(0, norm(A)) = 0",
+    "sign of an exp": "threshold(exp(a), 0) = 1",
     "square of a root": "sqrt(a)^2 = a",
     "root of a square": "sqrt(a^2) = abs(a)",
     "root of a product": "sqrt(a * b) = sqrt(a) * sqrt(b)",

@@ -169,7 +169,9 @@ class _Parser:
             return self._apply(token, name, *self._items(")"))
         if token.text == "z" and term is None:
             raise self.error(token, "there is no z in 2D")
-        if self.next.text == "(" and (term is None or token.kind == "name"):
+        # f(x) reads as a call, but u(∇·v) and u(v·w) as products.
+        product = token.kind == "greek" or any(x.text in ("·", "×", "·∇)", *_NABLAS) for x in self._tokens[-3:-1])
+        if self.next.text == "(" and not (term and product):
             close = get_close_matches(name.lower(), FUNCTIONS, n=1)
             hint = "; for a product, write *" if term else f"; did you mean '{close[0]}'?" if close else ""
             raise self.error(token, f"'{token.text}' is no function{hint}")

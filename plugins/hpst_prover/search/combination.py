@@ -50,12 +50,13 @@ class Consequences:
         self._given = [equation for equation in equations if equation.source[0] == "given"]
         self._derivatives: dict[tuple[Equation, Orders], Equation | None] = {}
         self._holding: defaultdict[Monomial, list[Equation]] = defaultdict(list)
-        self._met: set[int] = set()
         self._mentions: defaultdict[tuple[str, Index], list[tuple[Equation, Orders]]] = defaultdict(list)
         for equation in equations:
             self._index(equation)
+        self._order: dict[Equation, int] = {}
         for equation in self._given:
-            for jet in self._jets(expansion.free_symbols(equation.value)).values():
+            for jet in self._jets(expansion.free_symbols(equation.value)):
+                self._order[equation] = max(self._order.get(equation, 0), sum(jet.orders))
                 self._mentions[jet.name, jet.component].append((equation, jet.orders))
 
     def differentiate_all(self) -> None:
@@ -69,9 +70,8 @@ class Consequences:
         wanted = dict(ring.terms(target))
         span = Span[Monomial, tuple[Equation, Monomial]](wanted, ring.budget)
         frontier, seen, tried = list(wanted), set(wanted), set[tuple[Equation, Monomial]]()
-        orders = [orders for mentions in self._mentions.values() for _, orders in mentions]
-        orders += [jet.orders for jet in self._jets(places(target)).values()]
-        highest_order = max(map(sum, orders), default=0) + effort.orders
+        orders = [0, *self._order.values(), *(sum(jet.orders) for jet in self._jets(places(target)))]
+        highest_order = max(orders) + effort.orders
         highest_degree = target.total_degree() + _MOST_EXTRA_DEGREE
         while frontier:
             self._differentiate_towards({place for monomial in frontier for place in monomial}, highest_order)
@@ -102,16 +102,14 @@ class Consequences:
                 factor: Monomial = sum((run[:cut] for run, cut in pieces), ())
                 yield from ((equation, factor) for equation in equations)
 
-    def _jets(self, among: Iterable[int]) -> dict[int, Jet]:
-        return {place: jet for place in sorted(among) if isinstance(jet := self._expansion.symbols[place], Jet)}
+    def _jets(self, among: Iterable[int]) -> list[Jet]:
+        return [jet for place in sorted(among) if isinstance(jet := self._expansion.symbols[place], Jet)]
 
     def _differentiate_towards(self, reached: set[int], highest: int) -> None:
-        for place, jet in self._jets(reached - self._met).items():
-            if sum(jet.orders) <= highest:
-                self._met.add(place)
-                for equation, orders in self._mentions[jet.name, jet.component]:
-                    if (more := excess(jet.orders, orders)) is not None:
-                        self._derivative(equation, more)
+        for jet in self._jets(reached):
+            for equation, orders in self._mentions[jet.name, jet.component]:
+                if (more := excess(jet.orders, orders)) is not None and self._order[equation] + sum(more) <= highest:
+                    self._derivative(equation, more)
 
     def _derivative(self, equation: Equation, orders: Orders) -> Equation | None:
         if orders == UNDIFFERENTIATED:

@@ -22,7 +22,9 @@ from hpst_prover.search.proof import ProofSearch
 T = TypeVar("T")
 
 _WIDTHS = (48, 192, 768, 3072)  # FLINT's cost for each term grows with the ring's variables, used or not
-_ROUNDS = ((Effort(300, 0), 24), (Effort(2000, 1), 150), (Effort(20_000, 1), 600), (Effort(300_000, 3), 2000))
+_LEAST_EFFORT = Effort(300, 0)
+# The effort at a proof, and the attempts at a counterexample.
+_ROUNDS = ((Effort(300, 1), 24), (Effort(2000, 2), 150), (Effort(20_000, 2), 600), (Effort(300_000, 4), 2000))
 _VACUOUS = "No fields were found that meet all the hypotheses and provisos. If there are none, the claim says nothing."
 
 
@@ -46,7 +48,7 @@ def decide(problem: Problem, budget: Budget) -> Decision:
 def _decide(problem: Problem, expansion: Expansion, searches: list[ExampleSearch]) -> Decision:
     proofs = ProofSearch(problem, expansion)
     for effort, attempts in _ROUNDS:
-        if proof := proofs.find(effort):
+        if proof := proofs.find(_LEAST_EFFORT) or proofs.find(effort):
             return Decision(proof, _consistency(problem, proofs, expansion) if proofs.may_be_vacuous else "")
         if not searches:
             searches += [_example_search(x, expansion) for x in (problem, *_with_reciprocals(problem, expansion))]
@@ -82,9 +84,9 @@ def _lucky_guess(problem: Problem, budget: Budget) -> Example | None:
 
 
 def _with_reciprocals(problem: Problem, expansion: Expansion) -> list[Problem]:
-    """The problem in which each scalar field that divides, as a density does, is 1 over a new one."""
+    """The problem in which the density, and each scalar field that divides, is 1 over a new field."""
     variables = problem.scope.variables
-    divisors = [c.relation.left.names() for c in expansion.conditions if c.relation.kind != ">="]
+    divisors = [["rho"], *(c.relation.left.names() for c in expansion.conditions if c.relation.kind != ">=")]
     names = [name for name in problem.variables if [name] in divisors and variables[name] == Variable()]
     inverses = {name: f"{name}_reciprocal" for name in names if f"{name}_reciprocal" not in variables}
     if not (inverses and problem.given):

@@ -16,6 +16,7 @@ from hpst_prover.language.terms import AXES
 from hpst_prover.problem import Example, Problem
 from hpst_prover.search.confirming import assume, confirmed
 from hpst_prover.search.points import Point
+from hpst_prover.search.reduction import remainder
 from hpst_prover.search.repair import Repair
 from hpst_prover.search.taylor import Values, factorials, moved
 
@@ -25,7 +26,10 @@ _ATTEMPTS_AT_A_SHORTER_ONE = 60
 
 
 class ExampleSearch:
-    """An attempt makes a few jets nonzero, such as those of one term of the claim, and then repairs the hypotheses."""
+    """An attempt makes a few jets nonzero, such as those of one term of the claim, and then repairs the hypotheses.
+
+    The odds of its seeded choices only decide how soon it succeeds: `confirmed` alone says what is an example.
+    """
 
     def __init__(self, problem: Problem, expansion: Expansion) -> None:
         """The expansion binds the problem's `definitions`."""
@@ -34,11 +38,15 @@ class ExampleSearch:
         self._equations = assume(problem, expansion)
         self._differences = [x for x in expansion.difference(problem.claim) if x]
         self._conditions = list(expansion.conditions)
-        everything = [*self._differences, *self._equations, *(c.value for c in self._conditions)]
+        polynomials = [x.numerator for x in self._equations if not self._atoms(x)]
+        self._repair = Repair(expansion, polynomials)
+        self._remainders = [
+            x for y in self._differences if polynomials and (x := remainder(expansion, y.numerator, polynomials))
+        ]
+        everything = [*self._differences, *self._remainders, *self._equations, *(c.value for c in self._conditions)]
         self._free = sorted({place for x in everything for place in expansion.free_symbols(x)})
         self._jumps = [atom.arguments[0] for x in everything for atom in self._atoms(x) if atom.kind == "threshold"]
         self._jumps += [c.value for c in self._conditions if c.relation.kind != "!=" and len(c.value.numerator) < 5]
-        self._repair = Repair(expansion, [x.numerator for x in self._equations if not self._atoms(x)])
         jets = {place: jet for place in self._free if isinstance(jet := expansion.symbols[place], Jet)}
         self._constants = [place for place, jet in jets.items() if problem.scope.variables[jet.name].constant]
         self._diagonals = [
@@ -56,9 +64,9 @@ class ExampleSearch:
         return found
 
     def _clutter(self, example: Example) -> int:
-        """Its digits and coordinates. A constant of 0 counts as many, since a viscosity of 0 persuades nobody."""
+        """Its digits and coordinates. A density or a constant of 0 counts as many, since it persuades nobody."""
         variables, fields = self._problem.scope.variables, example.fields
-        idle = sum(text == "0" and variables[name].constant for name, text in fields.items())
+        idle = sum(text == "0" and (variables[name].constant or name == "rho") for name, text in fields.items())
         return idle * _EASY_TO_READ + sum(x.isalnum() for x in re.sub(r"\b0\b", "", " ".join(fields.values())))
 
     def _examples(self, attempts: int, refuting: bool) -> Iterator[Example]:
@@ -97,7 +105,7 @@ class ExampleSearch:
         random, plain = self._random, self._attempts <= _PLAIN_ATTEMPTS
         sources = [c.value for c in self._conditions if self._attempts % 8]  # else the diagonals may see to them
         if refuting and (plain or random.random() < 0.75):
-            sources.append(random.choice(self._differences))
+            sources.append(random.choice(self._remainders or self._differences))
         if self._equations and not plain:
             sources += random.choices(self._equations, k=random.choice([0, 0, 1, 2]))
         chosen = [place for x in sources for place in self._seeds(x)]
@@ -136,9 +144,8 @@ class ExampleSearch:
         random = self._random
         if self._attempts > _PLAIN_ATTEMPTS:
             for x in random.sample(self._jumps, random.randint(0, min(len(self._jumps), 3))):
-                self._move(
-                    values, x, fmpq(random.choice([-1, 0, 1]), 10 ** random.randint(0, min(self._attempts // 8, 30)))
-                )
+                places_of_ten = random.randint(0, min(self._attempts // 8, 30))
+                self._move(values, x, fmpq(random.choice([-1, 0, 1]), 10**places_of_ten))
         if self._attempts % 2 == 0:
             for x in random.sample(self._equations * 2, 2 * len(self._equations)):
                 if x.numerator.total_degree() > 1 and Point(self._expansion, values).separates([x]):

@@ -75,7 +75,7 @@ class ProofSearch:
                     self._add(("law", len(self._laws)), instance.relation(expansion.dimension))
             expansion.conditions[:] = self._conditions
             self._consequences = Consequences(expansion, self._equations)
-        if effort.orders or difference.number is not None:
+        if effort.orders > 1 or difference.number is not None:
             self._consequences.differentiate_all()
         for scale, power in self._scales_and_powers(difference.numerator) if self._equations else ():
             target = reduce(ring.times, [difference.numerator] * power, scale)

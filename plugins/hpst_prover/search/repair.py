@@ -38,12 +38,13 @@ class Repair:
             for place in places(p)
             if isinstance(jet := expansion.symbols[place], Jet)
         ]
+        self._lever_sets = _lever_sets({(number, jet) for number, jet, _ in self._derivatives})
 
     def repaired(
         self, start: Values, frozen: Collection[Jet | Coordinate], reach: int, random: Random
     ) -> Values | None:
         """`reach` is how many new terms each step may consider."""
-        values = dict(start)
+        values, levers = dict(start), random.choice(self._lever_sets)
         for steps_left in range(_STEPS, -1, -1):
             values = {symbol: x for symbol, x in values.items() if x}
             if len(values) > len(start) + _MOST_NEW_TERMS or any(x.height_bits() > _MOST_BITS for x in values.values()):
@@ -55,7 +56,7 @@ class Repair:
             if not residual:
                 return values
             slopes = [(number, jet, around(terms)) for number, jet, terms in self._derivatives if steps_left]
-            if (step := self._step(slopes, residual, frozen, reach, random)) is None:
+            if (step := self._step(slopes, levers, residual, frozen, reach, random)) is None:
                 break
             for jet, change in step:
                 values[jet] = values.get(jet, 0) + change
@@ -74,17 +75,19 @@ class Repair:
     def _step(
         self,
         slopes: list[Slope],
+        levers: set[tuple[int, Jet]],
         residual: dict[Entry, Number],
         frozen: Collection[Jet | Coordinate],
         reach: int,
         random: Random,
     ) -> list[tuple[Jet, Number]] | None:
         """Solve the linearised equations, taking in unknowns as they are found to touch the residual."""
-        by_equation, by_field = defaultdict(list), defaultdict(list)
+        by_equation, by_field = defaultdict[int, list[Slope]](list), defaultdict(list)
         for number, jet, slope in slopes:
             if slope:
-                by_equation[number].append((number, jet, slope))
                 by_field[jet[:2]].append((number, jet, slope))
+            if slope and (number, jet) in levers:
+                by_equation[number].append((number, jet, slope))
         span = Span[Entry, Jet](residual, self._expansion.ring.budget)
         frontier, seen, tried = list(residual), set(residual), set(frozen)
         while frontier:
@@ -111,6 +114,20 @@ class Repair:
                 rest = excess(powers, lower)
                 if rest is not None and not (any(rest) and self._expansion.scope.variables[jet.name].constant):
                     yield Jet(jet.name, jet.component, tuple(map(add, rest, jet.orders)))
+
+
+def _lever_sets(levers: set[tuple[int, Jet]]) -> list[set[tuple[int, Jet]]]:
+    """The jets through which an attempt may act on each equation.
+
+    Besides all of them, there is marching in time: an equation of evolution is mended by its time derivative alone,
+    or also by the fields that have none, such as the pressure. And there is keeping the flow steady.
+    Fewer choices leave fewer ways not to end.
+    """
+    rates = {(number, jet) for number, jet in levers if jet.orders[-1]}
+    evolving, evolved = {number for number, _ in rates}, {jet.name for _, jet in rates}
+    marching = rates | {(number, jet) for number, jet in levers if number not in evolving}
+    with_pressure = marching | {(number, jet) for number, jet in levers if jet.name not in evolved}
+    return [levers, marching, with_pressure, levers - rates] if rates else [levers]
 
 
 def _response(slopes: list[Slope], unknown: Jet) -> dict[Entry, Number]:
