@@ -33,9 +33,14 @@ def info(source: Source, step: int | None = None, **options: Any) -> dict[str, A
         "arrays": dict(flow.origin.arrays),
         "fields": list(flow.fields),
         "units": {kind: unit for kind, unit in asdict(flow.units).items() if unit},
+        **({"viscosity": flow.viscosity} if flow.viscosity else {}),
         "masked": _masked(flow),
         "patches": {name: len(patch.mesh.cells or patch) for name, patch in flow.patches.items()},
-        "notes": [*flow.origin.notes, *_unit_notes(flow, series)],
+        "notes": [
+            *flow.origin.notes,
+            *(["The flow is axisymmetric."] if flow.axis else []),
+            *_unit_notes(flow, series),
+        ],
     }
 
 

@@ -18,6 +18,7 @@ from hpst_desktop.errors import InputError, unknown
 if TYPE_CHECKING:
     from hpst_desktop.derivatives.axis import Axis
     from hpst_desktop.derivatives.boundary import Boundary
+    from hpst_desktop.derivatives.graph import Graph
 
 Location = Literal["points", "cells"]
 T = TypeVar("T")
@@ -242,6 +243,13 @@ class Flow:
         from hpst_desktop.derivatives.weights import weights
 
         return weights(self)
+
+    @cached_property
+    def graph(self) -> "Graph":
+        """Each sample's neighbours, as the derivatives use them. `links` is the plainer form."""
+        from hpst_desktop.derivatives.graph import graph_of
+
+        return graph_of(self)
 
     @cached_property
     def links(self) -> Array:

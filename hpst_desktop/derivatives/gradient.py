@@ -9,7 +9,7 @@ from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.derivatives.compiled import given, in_chunks
 from hpst_desktop.derivatives.fits import fitted
-from hpst_desktop.derivatives.graph import Graph, graph_of
+from hpst_desktop.derivatives.graph import Graph, cloud_graph, is_cloud
 from hpst_desktop.derivatives.lines import along_lines
 from hpst_desktop.derivatives.stencil import Stencils, apply
 
@@ -31,7 +31,7 @@ def gradient(flow: Flow, values: Array) -> Array:
 
 def missing_gradients(flow: Flow) -> dict[str, int]:
     """How many valid samples have no gradient, by the reason."""
-    graph, lacking = graph_of(flow, flow.valid), _stencils(flow, flow.valid)[1]
+    graph, lacking = flow.graph, _stencils(flow, flow.valid)[1]
     lacking = lacking[flow.valid[lacking]]
     if not len(lacking):
         return {}
@@ -49,8 +49,11 @@ def missing_gradients(flow: Flow) -> dict[str, int]:
 
 def _stencils(flow: Flow, usable: Array) -> tuple[dict[int, list[Stencils]], Array]:
     """The stencils of each chunk of samples, by its first one, and the samples that have none."""
-    graph = graph_of(flow, usable)
-    return flow.derived("stencils", partial(_build, flow, graph, given(usable, bool)), graph, usable)
+    lacking = 0 if usable is flow.valid else np.count_nonzero(flow.valid & ~usable)
+    # A cloud's links must close over a field's gaps if they are many; a few are not worth new links.
+    graph = cloud_graph(flow, usable) if is_cloud(flow) and lacking > 0.05 * flow.valid.sum() else flow.graph
+    name = "stencils around gaps" if lacking else "stencils"
+    return flow.derived(name, partial(_build, flow, graph, given(usable, bool)), graph, usable)
 
 
 def _build(flow: Flow, graph: Graph, usable: Array) -> tuple[dict[int, list[Stencils]], Array]:

@@ -18,6 +18,7 @@ from hpst_desktop.derivatives.shapes import Shapes, edges_of, shapes_of
 from hpst_desktop.derivatives.voids import through_walls
 
 _JUMP = 0.01  # of the top speed; less is taken for rounding or for a solver's own small mismatch
+_LINES = (3, 4, 21, 35, 68, 75)  # VTK's cell types
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +40,15 @@ class Graph:
 
 
 def is_cloud(flow: Flow) -> bool:
+    """Bare points, or cells that tell nothing of their neighbours, such as vertices."""
     cells = flow.mesh.connected.cells
-    return cells is None or (shapes_of(flow.mesh.connected) is None and cells.corners.sizes.max(initial=0) < 2)
+    return cells is None or (shapes_of(flow.mesh.connected) is None and not np.isin(cells.types, _LINES).any())
 
 
-def graph_of(flow: Flow, usable: Array) -> Graph:
-    """Links may lead to samples that are not usable, which those who follow them must skip."""
+def graph_of(flow: Flow) -> Graph:
+    """Links may lead to samples that are not valid, which those who follow them must skip."""
     if is_cloud(flow):
-        return _cloud_graph(flow, usable)
+        return cloud_graph(flow, flow.valid)
     shapes = shapes_of(flow.mesh.connected)
     if shapes is None:
         return flow.derived("graph", lambda: Graph(np.zeros(len(flow) + 1), np.zeros(0), flat=np.ones(len(flow), bool)))
@@ -55,13 +57,13 @@ def graph_of(flow: Flow, usable: Array) -> Graph:
         walls = _wall_faces(flow, shapes)
         seams = _open_seams(flow, shapes, walls) if flat is None else np.empty((0, 2), np.intp)
         return flow.derived("graph", lambda: Graph(*_cell_links(flow, shapes, walls, seams), flat=flat), walls, seams)
-    same = _same_points(flow, usable)
+    same = _same_points(flow)
     return flow.derived("graph", lambda: Graph(*_point_links(flow, shapes, same), flat=flat), same)
 
 
 def links(flow: Flow) -> Array:
     """Each pair of neighbouring valid samples once, shape (E, 2)."""
-    graph = graph_of(flow, flow.valid)
+    graph = flow.graph
 
     def find() -> Array:
         starts, ends = graph.pairs()
@@ -76,7 +78,7 @@ def _matrix(starts: Array, ends: Array, count: int) -> sparse.csr_array:
     return sparse.coo_array((np.ones(len(starts), bool), (starts, ends)), (count, count)).tocsr()
 
 
-def _cloud_graph(flow: Flow, usable: Array) -> Graph:
+def cloud_graph(flow: Flow, usable: Array) -> Graph:
     # A cloud closes over a missing vector, but not over a sample of a body.
     present = usable if flow.solid is None else usable | flow.solid
     neighbours, layered, flat = flow.derived("cloud", lambda: cloud_links(flow.coordinates, present), present)
@@ -140,7 +142,7 @@ def _point_links(flow: Flow, shapes: Shapes, same: Array | None) -> tuple[Array,
     return matrix.indptr, matrix.indices
 
 
-def _same_points(flow: Flow, usable: Array) -> Array | None:
+def _same_points(flow: Flow) -> Array | None:
     """For each point, the one that stands for it, where zones repeat the points on their interfaces.
 
     The two sides of a baffle coincide too, but they are at rest or differ in velocity.
@@ -148,7 +150,7 @@ def _same_points(flow: Flow, usable: Array) -> Array | None:
     twins, firsts = flow.mesh.cached("twins", lambda: _twins(flow.mesh.points))
     if not len(twins):
         return None
-    merged = usable[twins] & usable[firsts]
+    merged = flow.valid[twins] & flow.valid[firsts]
     if flow.velocity is not None:
         jump = np.linalg.norm(flow.velocity[twins] - flow.velocity[firsts], axis=1)
         top = flow.top_speed

@@ -8,14 +8,14 @@ import numpy as np
 from hpst_desktop.data.arrays import Array, read_only
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.derivatives.geometry import cell_sizes
-from hpst_desktop.derivatives.graph import Graph, graph_of, is_cloud
+from hpst_desktop.derivatives.graph import Graph, is_cloud
 from hpst_desktop.derivatives.shapes import shapes_of
 
 
 def weights(flow: Flow) -> Array:
     if is_cloud(flow):
-        graph = graph_of(flow, flow.valid)
-        sizes = flow.derived("weights", lambda: _of_cloud(flow, graph), graph.layered, flow.valid, flow.axisymmetric)
+        graph = flow.graph
+        sizes = flow.derived("weights", lambda: _of_cloud(flow, graph), flow.valid, flow.solid, flow.axisymmetric)
     else:
         sizes = flow.derived("weights", lambda: _of_mesh(flow), flow.axisymmetric)
     return read_only(np.where(flow.valid, sizes, 0))

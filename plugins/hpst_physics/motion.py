@@ -21,11 +21,11 @@ from hpst_physics.fluid import varying_density
 from hpst_physics.options import MotionOptions
 from hpst_physics.sampling import NOISY, noise_share, require_vectors
 from hpst_physics.series.steps import each_step, on_same_samples
-from hpst_physics.smoothing import smoothed
+from hpst_physics.smoothing import resolved, smoothed
 from hpst_physics.validate import repaired
 
 _WORTH_A_FIT = 0.03  # the noise, over the velocity's spread, that filtering in time may leave
-_DIFFERENCED, _FILTERED = 5, 41  # steps
+_DIFFERENCED, _LONG, _FILTERED = 5, 21, 81  # steps
 _LARGEST_WINDOW = 3e7  # numbers held at once
 
 
@@ -47,32 +47,34 @@ def motion_at(flow: Flow, series: Series, step: int, options: MotionOptions, pro
     elif not series.timed:
         raise InputError("the steps have no times; give their interval with --time-step, or use --steady")
     noise, name = noise_share(flow), DEFAULT_MODEL if options.surrogate == "auto" else str(options.surrogate)
-    width = int(np.clip(_LARGEST_WINDOW / flow.require("velocity").size, _DIFFERENCED, _FILTERED))
-    tracks = len(series) > 1 and not on_same_samples(flow, series[step - 1 if step else 1])
-    if tracks and name == "none":
-        raise InputError("the samples move between steps, so a time derivative needs a --surrogate; or use --steady")
-    fitting, noisy = tracks or options.surrogate not in ("auto", "none"), noise > NOISY
-    # At an end of the record, a one-sided difference is much worse than the filter, even with no noise.
-    at_end = not 2 <= step < len(series) - 2 and min(len(series), width) > _FILTERED / 2
-    steps = _window(len(series), step, width if noisy or fitting or at_end else _DIFFERENCED)
+    noisy = noise > NOISY
+    steps = _window(len(series), step, noisy, flow.require("velocity").size)
     frames = [flow] if len(series) == 1 else [_bare(frame) for frame in each_step(series, steps, progress)]
     times = np.array(series.times)[steps] - series.times[step]
-    if not tracks and not all(on_same_samples(flow, frame) for frame in frames):
-        raise InputError("the samples change in a step near this one, so there is no time derivative; use --steady")
+    if not all(on_same_samples(flow, frame) for frame in frames):
+        if name == "none":
+            raise InputError(
+                "the samples move between steps, so a time derivative needs a --surrogate; or use --steady"
+            )
+        return _fitted(flow, frames, times, name, progress)
 
-    notes: tuple[str, ...] = ()
-    if not fitting:
-        direct = _differenced(flow, [repaired(frame) for frame in frames] if noisy else frames, times, noisy)
-        notes = (f"The velocity has about {noise:.1%} of noise, measured against its spread.",) if noisy else ()
-        if name == "none" or not noisy or noise_share(direct.flow) < _WORTH_A_FIT:
-            return replace(direct, notes=notes + direct.notes)
-    bare = [replace(_bare(frame), density=None) for frame in frames]
-    model = fit(Series(times, bare.__getitem__) if len(bare) > 1 else bare[0], name, progress=progress)
-    predicted = [_bare(model.predict(flow, time=time if len(times) > 1 else None)) for time in times]
-    fitted = _differenced(flow, [replace(frame, density=flow.density) for frame in predicted], times, True)
-    return replace(
-        fitted, notes=(*notes, f"The velocity is that of {name}, fitted to it; see --surrogate.", *fitted.notes)
-    )
+    motion = _differenced(flow, [repaired(frame) for frame in frames] if noisy else frames, times, noisy)
+    if name != "none" and (options.surrogate != "auto" or (noisy and noise_share(motion.flow) > _WORTH_A_FIT)):
+        if 1 < len(frames) < _LONG:
+            motion = _fitted(flow, frames, times, name, progress)
+        else:  # the filter knows the rate of change better than a model does, and one step is much quicker to fit
+            fitted = _fitted(flow, [motion.flow], np.zeros(1), name, progress)
+            motion = replace(motion, flow=fitted.flow, notes=(*motion.notes, fitted.notes[0]))
+    notes = [f"The velocity has about {noise:.1%} of noise, measured against its spread."] if noisy else []
+    return replace(motion, notes=(*notes, *motion.notes))
+
+
+def _fitted(flow: Flow, frames: Sequence[Flow], times: Array, name: str, progress: Progress) -> Motion:
+    bare, timed = [replace(_bare(frame), density=None) for frame in frames], len(frames) > 1
+    model = fit(Series(times.tolist(), bare.__getitem__) if timed else bare[0], name, progress=progress)
+    predicted = (model.predict(flow, time=time if timed else None) for time in times)
+    motion = _differenced(flow, [replace(flow, velocity=frame.velocity) for frame in predicted], times, True)
+    return replace(motion, notes=(f"The velocity is that of {name}, fitted to it; see --surrogate.", *motion.notes))
 
 
 def _given_model(surrogate: object) -> Surrogate | None:
@@ -96,7 +98,11 @@ def _of_model(model: Surrogate, flow: Flow, steady: bool) -> Motion:
     return Motion(at, rate, notes, divergence=None if flow.axis else predicted.fields.get("divergence"))
 
 
-def _window(count: int, step: int, width: int) -> list[int]:
+def _window(count: int, step: int, noisy: bool, size: int) -> list[int]:
+    """The steps around this one. At an end of the record, the filter beats a difference even with no noise."""
+    at_end = not 2 <= step < count - 2 and count >= _LONG
+    width = min(_FILTERED if noisy else _LONG if at_end else 0, int(_LARGEST_WINDOW / size))
+    width = max(width, _DIFFERENCED) if noisy or width == _LONG else _DIFFERENCED
     start = int(np.clip(step - width // 2, 0, max(count - width, 0)))
     return list(range(start, min(start + width, count)))
 
@@ -116,27 +122,26 @@ def _differenced(flow: Flow, frames: Sequence[Flow], times: Array, noisy: bool) 
     values = np.array(
         [np.where(x.valid[:, None], three_wide(x.require("velocity"))[:, :width], np.nan) for x in frames], float
     )
-    notes: tuple[str, ...] = ()
     known = _fill_gaps(values, times)
+    notes: tuple[str, ...] = ()
     if len(frames) > _DIFFERENCED:
-        velocity, rate = (x.reshape(values.shape[1:]) for x in smoothed(values.reshape(len(times), -1), times, 0.0))
-        if noisy:
-            flow = replace(flow, velocity=np.where(here.valid[:, None], velocity, np.nan))
-            notes = (f"Noise is filtered in time, over {len(times)} steps.",)
+        found = smoothed(values.reshape(len(times), -1), times, 0.0)
     else:
-        rate = np.tensordot(_slope_weights(times, 2 if noisy else 4), values, 1)
-        if (
-            len(times) > 2
-            and np.square(np.diff(values, 2, axis=0)).mean() > 1.5 * np.square(np.diff(values, axis=0)).mean()
-        ):
-            notes = (
-                "The steps are too far apart or too noisy for a good time derivative; consider --steady or --mean.",
-            )
+        found = (
+            (values, np.tensordot(_slope_weights(times, 2 if noisy else 4), values, 1)) if resolved(values) else None
+        )
+    if found is None:
+        return Motion(
+            flow, notes=("The steps are too far apart or too noisy for a time derivative, which is left out.",)
+        )
+    if noisy and len(frames) > _DIFFERENCED:
+        flow = replace(flow, velocity=np.where(here.valid[:, None], found[0].reshape(len(flow), -1), np.nan))
+        notes = (f"Noise is filtered in time, over {len(times)} steps.",)
     density_rate = None
     if varying_density(flow) is not None and all(frame.density is not None for frame in frames):
         nearest = np.sort(np.abs(times).argsort()[:_DIFFERENCED])
         density_rate = _slope_weights(times[nearest], 4) @ np.array([frames[k].density for k in nearest], float)
-    return Motion(flow, np.where(known[:, None], rate, np.nan), notes, density_rate)
+    return Motion(flow, np.where(known[:, None], found[1].reshape(len(flow), -1), np.nan), notes, density_rate)
 
 
 def _slope_weights(times: Array, degree: int) -> Array:

@@ -9,8 +9,8 @@ from hpst_desktop.plugin import Array
 _SIGNAL_TO_NOISE = np.logspace(-2, 8, 31)
 
 
-def smoothed(snapshots: Array, times: Array, time: float) -> tuple[Array, Array]:
-    """The value and the rate of change at a time, from noisy snapshots of shape (T, M).
+def smoothed(snapshots: Array, times: Array, time: float) -> tuple[Array, Array] | None:
+    """The value and the rate of change at a time, from noisy snapshots of shape (T, M). None if they are too far apart.
 
     Each mode gets the oscillation and the memory that explain it best, so a periodic flow is followed to the very end
     of its record, where a one-sided difference would mostly measure noise.
@@ -18,12 +18,21 @@ def smoothed(snapshots: Array, times: Array, time: float) -> tuple[Array, Array]
     mean = snapshots.mean(axis=0)
     changes = snapshots - mean
     energies, signals = np.linalg.eigh(changes @ changes.T)
-    signals = signals[:, energies > max(noise_floor(energies[1:], snapshots.shape[1]), 1e-12 * energies[-1])]
+    kept = energies > max(_noise_floor(energies[1:], snapshots.shape[1]), 1e-12 * energies[-1])
+    signals = signals[:, kept]
+    if not resolved(signals * np.sqrt(energies[kept])):
+        return None
     values, rates = _regress(signals, times - time)
     return mean + (signals @ values) @ changes, (signals @ rates) @ changes
 
 
-def noise_floor(energies: Array, columns: int) -> float:
+def resolved(snapshots: Array) -> bool:
+    """Whether the steps follow the changes, with five or more to a period. Unrelated steps give a ratio of 3."""
+    bends, moves = (np.square(np.diff(snapshots, order, axis=0)) for order in (2, 1))
+    return bool(not bends.size or bends.mean() <= 1.5 * moves.mean())
+
+
+def _noise_floor(energies: Array, columns: int) -> float:
     """The largest squared singular value that white noise would give, judged from the smallest (Marchenko-Pastur)."""
     spread = np.sqrt(min(len(energies) / columns, 0.25))
     return 1.1 * float(energies.min()) * ((1 + spread) / (1 - spread)) ** 2

@@ -1,13 +1,16 @@
 """Thresholds, validation and differences, and what every analysis says when it lacks an input."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 import pytest
+import pyvista as pv
 from exact_flows import block, grid, kovasznay, on_mesh, polar
 from scipy import ndimage
 
 import hpst_desktop as hpst
+from hpst_physics import hpst_analyses
 
 LINE = np.linspace(0, 1, 41)
 GRID = grid(LINE, LINE)
@@ -118,3 +121,31 @@ FRAMES = hpst.Series.numbered(8, lambda step: replace(PIV, velocity=GRID * step)
 def test_what_is_lacking_is_named(source, name, options, words):
     with pytest.raises(hpst.InputError, match=words):
         hpst.analyze(source, name, **options)
+
+
+def odd_sources():
+    random, strip = np.random.default_rng(0), pv.Plane(i_resolution=4, j_resolution=4).triangulate().strip()
+    yield from (
+        hpst.Flow.from_arrays(*random.normal(size=(2, count, size))) for count in (1, 2, 4, 7) for size in (2, 3)
+    )
+    yield hpst.Flow.from_arrays(np.ones((30, 2)), random.normal(size=(30, 2)))
+    yield hpst.Flow.from_arrays(GRID, np.nan * GRID)
+    yield hpst.Flow.from_arrays(GRID, np.where(GRID[:, :1] == 0.5, GRID, np.nan), pressure=np.nan * GRID[:, 0])
+    yield hpst.Flow.from_arrays(SCATTERED[:40], SCATTERED[:40], times=np.arange(40))
+    yield hpst.Series(range(8), lambda _: hpst.Flow.from_arrays(GRID, 0 * GRID, pressure=0 * GRID[:, 0]))
+    yield hpst.Series(range(8), lambda step: replace(PIV, velocity=GRID * (np.nan if step == 6 else step)))
+    yield from (
+        on_mesh(mesh, np.sin, at_cells) for mesh in (block([0, 1], [0, 1], [0, 1]), strip) for at_cells in (0, 1)
+    )
+    yield on_mesh(block(*[LINE[:4]] * 3) + block(LINE[:4], LINE[:4]), np.cos, True)
+
+
+@pytest.mark.parametrize("name", [record.name for record in hpst_analyses()])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_odd_sources_are_analysed_or_refused_but_never_crash(name):
+    options = {"pressure": {"viscosity": 1}, "difference": {"against": PIV}}.get(name, {})
+    options |= {"surrogate": "none"} if name in ("pressure", "residuals") else {}
+    for source in odd_sources():
+        with suppress(hpst.InputError):
+            result = hpst.analyze(source, name, **options)
+            assert all(len(values) == len(result.flow) for values in result.fields.values())

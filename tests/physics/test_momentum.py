@@ -50,6 +50,16 @@ def test_noise_gaps_and_spurious_vectors_are_filtered_even_at_the_last_step():
     assert error(estimate[series[-1].valid], drifting_vortices(GRID, 6.0)[1][series[-1].valid]) < 0.1
 
 
+def test_unrelated_frames_are_not_smoothed_into_their_mean():
+    phases = np.random.default_rng(0).uniform(0, 2 * np.pi, 30)
+    frames = drifting(np.arange(30)).map(
+        lambda flow: replace(flow, velocity=drifting_vortices(GRID, phases[int(flow.time)], 0)[0] - [1, 0])
+    )
+    result = hpst.analyze(frames, "pressure", viscosity=0)
+    assert error(result["pressure_estimate"], drifting_vortices(GRID, phases[-1], 0)[1]) < 0.02
+    assert "too far apart" in result.notes[0]
+
+
 def test_a_noisy_snapshot_is_fitted_by_default_and_a_clean_one_is_not(monkeypatch):
     monkeypatch.setattr("hpst_physics.motion.DEFAULT_MODEL", "rbf")
     velocity, pressure = drifting_vortices(GRID, 0)
