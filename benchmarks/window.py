@@ -17,6 +17,7 @@ import numpy as np
 
 import hpst_desktop as hpst
 from hpst_desktop.plugin import Mesh, grid_cells
+from hpst_desktop.workbench.events import Event
 from measuring import median_seconds
 
 OUR_START = """
@@ -55,6 +56,13 @@ def make_series(cells, dimension):
     return hpst.Series(range(6), lambda step: hpst.Flow(mesh, *steps[step], location="cells"))
 
 
+def next_frame(widget):
+    from qtpy.QtCore import QEventLoop
+
+    widget.frameSwapped.connect((loop := QEventLoop()).quit)
+    loop.exec()
+
+
 class Ours:
     def __init__(self):
         from qtpy.QtCore import QTimer
@@ -76,7 +84,7 @@ class Ours:
     def shown(self, act, values):
         act(next(values))
         self.until(lambda: not self.viewer.behind)
-        self.window.desk.canvas.pixels()
+        next_frame(self.window.desk.canvas)
 
     def longest_stall(self, act):
         self.ticks = [time.perf_counter()]
@@ -96,14 +104,16 @@ class Plain:
         self.plotter.resize(size)
         self.plotter.show()
         self.step(0)
+        self.plotter.add_mesh(self.grid.outline())
         self.plotter.view_xy()
 
     def field(self, name, level=None):
         shown = self.grid.slice("z") if self.is_volume else self.grid
         self.plotter.add_mesh(
-            shown if level is None else shown.threshold(level, name), scalars=name, name="flow", render=False
+            shown if level is None else shown.threshold(level, scalars=name), scalars=name, name="flow", render=False
         )
-        self.plotter.grabFramebuffer()
+        self.plotter.render()
+        next_frame(self.plotter)
 
     def step(self, step):
         flow = self.series[step]
@@ -112,7 +122,7 @@ class Plain:
 
 
 def report(title, seconds):
-    ours, theirs = seconds.values()
+    ours, theirs = seconds["ours"], seconds["plain"]
     print(f"{title:32} {ours:6.3f} s   PyVista {theirs:6.3f} s   {theirs / ours:4.1f} times as fast", flush=True)
 
 
@@ -133,10 +143,11 @@ def measure(ours, cells, dimension):
         "time": (viewer.go_to, plain.step, range(6)),
     }
     for name, (our_way, plain_way, values) in actions.items():
-        theirs = itertools.cycle(values)
-        contenders = {"ours": partial(ours.shown, our_way, itertools.cycle(values))}
-        contenders["plain"] = lambda plain_way=plain_way, theirs=theirs: plain_way(next(theirs))
-        viewer.playing = name == "time"  # as during playback, when the default analysis waits
+        contenders = {
+            "ours": partial(ours.shown, our_way, itertools.cycle(values)),
+            "the default analysis that follows a pause": partial(ours.until, lambda: not ours.bench.jobs.running),
+            "plain": partial(lambda way, values: way(next(values)), plain_way, itertools.cycle(values)),
+        }
         report(f"{dimension}D, {len(series[0]):,} cells: {name}", median_seconds(contenders, rounds=3))
         viewer.restyle(threshold=False)
     plain.plotter.close()
@@ -157,7 +168,7 @@ with tempfile.TemporaryDirectory() as folder:
     }
     report("start to first frame", median_seconds(starts, rounds=3))
     ours = Ours()
-    ours.bench.worked = type(ours.bench.worked)()  # a session of data from Python would be saved with that data
+    ours.bench.worked = Event()  # or the session would be saved, and with it all this data that has no file
     for dimension in (3, 2):
         measure(ours, int(sys.argv[1]) if sys.argv[1:] else 1_000_000, dimension)
     ours.bench.jobs.close()

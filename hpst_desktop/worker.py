@@ -58,8 +58,8 @@ class Worker:
         """`preload` names a module that the child imports at once, while the parent does something else."""
         # -P keeps the working folder, which may be a stranger's data folder, off the import path.
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({preload!r})"]
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL if quiet else None)
+        pipe, errors = subprocess.PIPE, subprocess.DEVNULL if quiet else None
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, start_new_session=True)
         assert self._process.stdout and self._process.stdin
         self._channel = Channel(self._process.stdout, self._process.stdin)
         self._end = weakref.finalize(self, _end, self._process)
@@ -103,7 +103,7 @@ class Worker:
 
     def kill(self) -> None:
         """End the process without waiting for it. A running `call` raises Crashed."""
-        self._process.kill()
+        _kill(self._process)
 
     def close(self) -> None:
         self._end()
@@ -137,8 +137,16 @@ def _answer(channel: Channel, function: Callable[..., Any], *arguments: Any) -> 
         return error if isinstance(error, HpstError) else HpstError(one_line(error))
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """With all that a plugin has started in it, where the system has process groups."""
+    if sys.platform != "win32" and process.returncode is None:
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
     process.kill()
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    _kill(process)
     process.wait()
     for pipe in filter(None, (process.stdin, process.stdout)):
         with suppress(OSError):
@@ -194,7 +202,9 @@ class _Parent:
                     self._messages.put(message)
                     del message
         finally:
-            os._exit(0)  # the parent is gone
+            if sys.platform != "win32":  # the parent is gone
+                os.killpg(os.getpid(), signal.SIGKILL)
+            os._exit(0)
 
 
 _parent = cache(_Parent)

@@ -31,13 +31,13 @@ from hpst_desktop.writing import write
 
 Check = Callable[[Any], None]
 
-_FLOWS: dict[str, Callable[[], Flow | Series]] = {
+_FLOWS: dict[str, Callable[[], Series]] = {
     "a plane": trial_flows.plane,
     "scattered points": trial_flows.scattered_points,
     "cell values": trial_flows.cell_values,
     "an xz plane": trial_flows.upright_plane,
     "a volume": trial_flows.volume,
-    "a time series": trial_flows.time_series,
+    "a single step": trial_flows.single_step,
 }
 
 
@@ -79,7 +79,7 @@ def imports(record: Record) -> None:
             _expect(function is None or callable(resolve(function)), f"its `{name}` is not a function")
 
 
-def runs_on(make: Callable[[], Flow | Series], record: Analysis) -> None:
+def runs_on(make: Callable[[], Series], record: Analysis) -> None:
     result = analyze(make(), record.name)
     _expect(any([result.numbers, result.fields, result.tables, result.curves, result.notes]), "its result is empty")
 
@@ -96,7 +96,7 @@ def is_repeatable(record: Analysis) -> None:
         _expect(np.allclose(values, second.fields[name], equal_nan=True), f"two runs give different '{name}'")
 
 
-def fits(make: Callable[[], Flow | Series], record: Model) -> None:
+def fits(make: Callable[[], Series], record: Model) -> None:
     """It predicts finite values, the same once saved and reopened, and the same for a point alone as in company."""
     flow = read(make())
     model = fit(flow, record.name)
@@ -139,7 +139,7 @@ def reads(example: Path | None, record: Reader) -> None:
 
 def writes(record: Writer) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        path = write(trial_flows.plane(), Path(folder) / f"plane{record.suffixes[0]}")
+        path = write(trial_flows.single_step(), Path(folder) / f"plane{record.suffixes[0]}")
         _expect(path.is_file() and path.stat().st_size > 0, "it wrote nothing to the path that it was given")
 
 

@@ -18,7 +18,7 @@ from hpst_desktop.qt.time_bar import TimeBar
 from hpst_desktop.qt.widgets import column, holding, scrolling
 from hpst_desktop.settings import load_settings
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.items import Analysed, Item, Predicted
+from hpst_desktop.workbench.items import Item, Predicted
 
 _LAYOUT_VERSION = 1
 
@@ -103,7 +103,7 @@ class Desk(QMainWindow):
         """Turn to the output that the user has just asked for."""
         viewer, marks = self._viewer, (self._viewer.outlook.probe, self._viewer.outlook.line)
         if viewer.item is not self._item:
-            if isinstance(viewer.item, Analysed | Predicted):
+            if viewer.item and (viewer.item.parent or marks[0] is marks[1] is None):
                 self._raise(self.models if isinstance(viewer.item, Predicted) and viewer.item.is_fit else self.results)
         elif any(new is not None and new is not old for new, old in zip(marks, self._marks, strict=True)):
             self.reveal(self.probe)

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 from hpst_desktop.errors import HpstError
@@ -19,6 +20,8 @@ def has_display() -> bool:
 
 
 def prepare_display() -> None:
+    if missing := [name for name in ("PyQt5", "qtpy", "pyvistaqt", "pyqtgraph") if not find_spec(name)]:
+        raise HpstError(f"the window needs more Python packages: pip install {' '.join(missing)}")
     if not has_display():
         raise HpstError("there is no display to open the window on; `hpst render` and `hpst run` need none")
     if not sys.platform.startswith("linux"):

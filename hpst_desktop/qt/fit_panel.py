@@ -48,6 +48,7 @@ class FitPanel(RunPanel):
         for widget in (self.training, self.losses):
             widget.hide()
         self.presets.textActivated.connect(lambda name: self.form.set_values(self.record.presets.get(name, {})))
+        self.mode.currentTextChanged.connect(lambda _: self._enable())
         self._watch = QTimer(self, interval=250, timeout=self._show_training)
         self._list_records()
 

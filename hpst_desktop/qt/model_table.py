@@ -50,7 +50,8 @@ class ModelTable(TextTable):
             name, model = QTableWidgetItem(fit.name), fit.model
             name.setData(Qt.UserRole, index)
             scores = [_Number(model.fitted.scores.get(key, math.nan), style) for key, style in _SCORES.items()]
-            data = fit.parent.name + ("" if model.mode in ("time", "series") else f", step {model.step}")
+            one_of_many = model.mode not in ("time", "series") and (model.step or len(fit.root.steps) > 1)
+            data = fit.parent.name + (f", step {model.step}" if one_of_many else "")
             rows.append([name, *scores, _HELD_OUT.get(model.mode, "nothing"), data])
         self.setSortingEnabled(False)
         self.set_rows(rows)

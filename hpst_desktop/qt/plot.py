@@ -55,11 +55,13 @@ class Plot(QWidget):
         self.view.setBackground(paper)
         for side, text in (("bottom", curve.x_label), ("left", curve.y_label)):
             axis = plot.getAxis(side)
-            axis.enableAutoSIPrefix(False)
             axis.setPen(ink)
             axis.setTextPen(ink)
-            axis.setLabel(html.escape(text))
-        plot.setLogMode(y=curve.log_y)
+            axis.setLabel(html.escape(text), siPrefixEnableRanges=[(np.inf, np.inf)])  # never write 0.05 as 50
+        positive = np.concatenate([[], *(values[values > 0] for values in curve.lines.values())])
+        logarithmic = bool(curve.log_y and len(positive) and positive.max() > 100 * positive.min())
+        plot.setLogMode(y=logarithmic)  # over less than two decades, its labels would overlap
+        plot.getAxis("left").setStyle(maxTextLevel=0 if logarithmic else 2)
         key = []
         for (name, values), colour in zip(curve.lines.items(), cycle(_LINE_COLOURS)):
             few = len(values) <= 2000  # wide, smooth lines are slow to draw

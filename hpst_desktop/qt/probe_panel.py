@@ -17,6 +17,7 @@ class ProbePanel(QSplitter):
         super().__init__(childrenCollapsible=False)
         self._viewer, self._lane, self._probe = bench.viewer, Lane(bench.jobs), object()
         self.values, self.line, self.history = TextTable(), Plot(), Plot()
+        self.values.horizontalHeader().setDefaultSectionSize(70)
         self.hint = label("Click the picture to probe it. Drag with Shift held to plot along a line.")
         self.hint.setMargin(8)
         self.over_time = button("Plot over time", self._read_history, "The field in view at this point, at every step.")
@@ -26,7 +27,7 @@ class ProbePanel(QSplitter):
         self._reading = holding(row((self.values, 1), column(self.over_time, self.clear, None)))
         for widget in (self.hint, self._reading, self.line, self.history):
             self.addWidget(widget)
-        self.setSizes([3000] * 4)
+        self.setSizes([3000, 4200, 3000, 3000])
         bench.viewer.drawn.connect(self._refresh)
         self._refresh()
 
@@ -49,6 +50,7 @@ class ProbePanel(QSplitter):
             self._show_history(None)
         scrolled = self.values.verticalScrollBar().value()
         self.values.set_rows(rows, ["field", "model", "data"] if frame and frame.content.truth else ["field", "value"])
+        self.values.setColumnWidth(0, min(self.values.columnWidth(0), 130))
         self.values.verticalScrollBar().setValue(scrolled)
         self.line.show_curve(line)
         self.hint.setVisible(not rows and line is None)

@@ -34,7 +34,7 @@ class RunPanel(QWidget):
         self.chooser.currentTextChanged.connect(lambda _: self._show_record())
         bench.plugins.changed.connect(self._list_records)
         for event in (bench.viewer.changed, bench.jobs.changed):
-            event.connect(self._enable)
+            event.connect(lambda: self._enable() if self.isVisible() else None)
 
     @property
     def record(self) -> Any:
@@ -59,6 +59,9 @@ class RunPanel(QWidget):
             self.banner.say(self.form.reworded(one_line(error)))
             if not self.isVisible():
                 self._bench.jobs.report(error)
+
+    def showEvent(self, _: Any) -> None:
+        self._enable()
 
     def _run(self) -> None:
         if self.run.isEnabled():

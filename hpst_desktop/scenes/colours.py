@@ -1,6 +1,8 @@
 """Choose a colour map and a range that suit a field."""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -27,10 +29,14 @@ class Colouring:
 
     def rgb(self, values: Array) -> Array:
         """The colours of some values, from 0 to 1."""
-        from matplotlib import colormaps, colors
+        return _colour_map(self.colours)((values - self.limits[0]) / (self.limits[1] - self.limits[0]))[:, :3]
 
-        scale = colormaps[self.colours] if isinstance(self.colours, str) else colors.ListedColormap(self.colours)
-        return scale((values - self.limits[0]) / (self.limits[1] - self.limits[0]))[:, :3]
+
+@cache
+def _colour_map(colours: str | tuple[str, str]) -> Any:
+    from matplotlib import colormaps, colors
+
+    return colormaps[colours] if isinstance(colours, str) else colors.ListedColormap(colours)
 
 
 def colouring(name: str, values: Array, valid: Array, unit: str | None, *, raw: bool = False) -> Colouring:

@@ -16,13 +16,15 @@ from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.colours import PATCH_COLOURS, Colouring
 from hpst_desktop.scenes.geometry import Geometry, geometry_of
 from hpst_desktop.scenes.look import Look
+from hpst_desktop.scenes.raster import Image, Raster, box_in_view, box_of, is_dense
 from hpst_desktop.scenes.spread import Spread
 from hpst_desktop.scenes.surface import VALUES, VELOCITY, Surface
 
 T = TypeVar("T")
 
 FIELD, CONTRAST, INK = "field", "contrast", "ink"  # a layer has one of these, or a colour of its own
-_GREY = "#ced4da"
+_BACKDROP_PIXELS = 600
+_GREY, _FAINT = "#ced4da", "#868e96"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,7 @@ class Layer:
     width: float = 1.0  # of lines, in pixels
     lit: bool = False
     edges: bool = False
+    image: Image | None = None  # of the field, to be stretched over the shape
     lift: int = 0  # of layers that lie on the surface, the higher is seen over the lower
 
 
@@ -74,7 +77,8 @@ def with_slice(look: Look, flow: Flow) -> Look:
 class Artist:
     """It draws one pane, and makes again only the layers whose inputs have changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, sharpness: float = 1.0) -> None:
+        self.sharpness = sharpness  # real pixels to a logical one
         self._made: dict[str, tuple[tuple[Any, ...], Any]] = {}
 
     def draw(self, flow: Flow, colouring: Colouring | None, look: Look, camera: Camera, size: Pixels) -> Drawing:
@@ -86,7 +90,8 @@ class Artist:
         )
         layers = self._patches(flow, surface, look)
         if geometry.is_volume and look.boundary:
-            layers["boundary"] = Layer(geometry.boundary, "#868e96", opacity=0.12, lit=True)
+            faces, outline = geometry.boundary
+            layers |= {"boundary": Layer(faces, _FAINT, opacity=0.22, lit=True), "outline": Layer(outline, _FAINT)}
         if colouring is None:
             layers |= {} if hidden else {"surface": Layer(surface.shape, _GREY, edges=True)}
             return Drawing(flow, geometry, surface, layers, None, None, None)
@@ -94,9 +99,12 @@ class Artist:
         values = colouring.values
         spread = self._kept("spread", Spread, values, flow.valid)
         level = (spread.adaptive if look.level is None else look.level) if look.threshold or look.isosurface else None
-        if not hidden:
-            painted = self._kept("surface", _painted, surface, values, look.smooth and not colouring.is_flag)
-            layers["surface"] = Layer(painted, FIELD, edges=look.edges)
+        smooth = look.smooth and not colouring.is_flag
+        if is_dense(surface) and geometry.frame.dimension == 2 and not look.edges:
+            layers |= self._rastered(surface, values, smooth, camera, size)
+        elif not hidden:
+            shape = self._kept("surface", _painted, surface, values, smooth)
+            layers["surface"] = Layer(shape, FIELD, width=1 if shape.GetNumberOfPolys() else 3, edges=look.edges)
         if look.contours and not hidden:
             lines = self._kept("contours", overlays.contours, surface, values, colouring.limits)
             layers["contours"] = Layer(lines, CONTRAST, lift=1)
@@ -106,6 +114,25 @@ class Artist:
         if flow.velocity is not None:
             layers |= self._motion(flow, geometry, surface, values, look, camera, size)
         return Drawing(flow, geometry, surface, layers, colouring, spread, level, look.threshold)
+
+    def _rastered(
+        self, surface: Surface, values: Array, smooth: bool, camera: Camera, size: Pixels
+    ) -> dict[str, Layer]:
+        """A coarse image of the whole lies behind that of the view, to be seen while the view moves."""
+        box, whole = box_in_view(surface, camera, size), box_of(surface)
+        pixel = float(f"{camera.pixel(size) / self.sharpness:.6g}")
+        wanted = (
+            {"backdrop": (whole, max(np.ptp(np.reshape(whole, (2, 2)), axis=0)) / _BACKDROP_PIXELS)}
+            if box != whole
+            else {}
+        )
+        carried = self._kept("carried", _carried, surface, values, smooth)
+        layers = {}
+        for name, (part, step) in (wanted | ({"image": (box, pixel)} if box else {})).items():
+            raster = self._kept(f"{name} raster", Raster, surface, part, float(step), smooth or not surface.at_cells)
+            image = self._kept(name, Raster.image, raster, carried)
+            layers[name] = Layer(raster.quad, FIELD, image=image, lift=-(name == "backdrop"))
+        return layers
 
     def _motion(
         self, flow: Flow, geometry: Geometry, surface: Surface, values: Array, look: Look, camera: Camera, size: Pixels
@@ -151,6 +178,10 @@ def _same(first: Any, second: Any) -> bool:
 
 def _painted(surface: Surface, values: Array, smooth: bool) -> Any:
     return surface.painted({VALUES: values}, smooth=smooth)
+
+
+def _carried(surface: Surface, values: Array, smooth: bool) -> Array:
+    return np.asarray(_painted(surface, values, smooth)[VALUES])
 
 
 def _isosurface(volume: Any, level: float) -> Any:

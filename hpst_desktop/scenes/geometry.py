@@ -57,19 +57,25 @@ class Geometry:
         plane = Plane(self.frame.axes, float(heights.min() + heights.max()) / 2)
         if self._cell_dimension == 3:
             return self._cut(plane)
-        shape = self.boundary.copy(deep=False)
+        shape = self._outside()
         rows = np.array(self._stored(shape)[_ROW])
         return Surface(
             shape, self.at_cells, rows, plane=plane if self.frame.dimension == self._cell_dimension else None
         )
 
     @cached_property
-    def boundary(self) -> Any:
-        outside = vtkGeometryFilter()
-        outside.SetInputData(self._grid)
-        outside.MergingOff()
-        outside.Update()
-        return pv.wrap(outside.GetOutput())
+    def boundary(self) -> tuple[Any, Any]:
+        """A volume's outer faces; but of those that lie flat on its box, which say little, only the outline."""
+        outside = self._outside()
+        outside.clear_data()
+        corners, starts = outside.points[outside.face_connectivity], outside.face_offsets[:-1]
+        on_side = np.abs(corners[:, :, None] - self.bounds) <= 1e-6 * np.ptp(self.bounds, axis=1)[:, None]
+        flat = np.flatnonzero(np.logical_and.reduceat(on_side, starts).any(axis=(1, 2)))
+        flat += outside.n_verts + outside.n_lines
+        faces, sides = (outside.extract_cells(flat, invert=x).extract_surface(algorithm=None) for x in (True, False))
+        return faces, sides.extract_feature_edges(
+            manifold_edges=False, non_manifold_edges=False
+        ) if sides.n_cells else sides
 
     def slice(self, axis: int, at: float) -> Surface:
         if (axis, at) not in self._slices:
@@ -85,6 +91,13 @@ class Geometry:
         for name, values in named.items():
             self._stored(grid)[name] = values[rows]
         return grid.cell_data_to_point_data() if self.at_cells else grid
+
+    def _outside(self) -> Any:
+        outside = vtkGeometryFilter()
+        outside.SetInputData(self._grid)
+        outside.MergingOff()
+        outside.Update()
+        return pv.wrap(outside.GetOutput())
 
     def _cut(self, plane: Plane) -> Surface:
         """Only the cells that the plane crosses go to VTK's cutter, which is slow on all the others."""

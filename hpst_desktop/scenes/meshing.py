@@ -37,7 +37,9 @@ def triangulated(flow: Flow) -> Mesh:
         from matplotlib.tri import Triangulation
 
         triangles = along_walls(points, triangles, at_rest)
-        neighbours = np.roll(Triangulation(*points.T, triangles).neighbors, -1, axis=1)  # opposite each corner
+        neighbours = np.roll(
+            Triangulation(points[:, 0], points[:, 1], triangles).neighbors, -1, axis=1
+        )  # opposite each corner
     longest = np.linalg.norm(points[triangles] - points[np.roll(triangles, 1, axis=1)], axis=2).max(axis=1)
     # A wall point's triangles on the fluid side are as small as the mesh is there.
     smallest = np.full(len(points), np.inf)

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from vtkmodules.util.numpy_support import numpy_to_vtk
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkLookupTable
 from vtkmodules.vtkCommonDataModel import vtkImageData
-from vtkmodules.vtkRenderingCore import vtkActor, vtkActor2D, vtkImageMapper, vtkPolyDataMapper, vtkRenderer
+from vtkmodules.vtkRenderingCore import vtkActor, vtkActor2D, vtkImageMapper, vtkPolyDataMapper, vtkRenderer, vtkTexture
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.drawing import CONTRAST, FIELD, INK, Drawing, Layer
 from hpst_desktop.scenes.legend import BELOW, BESIDE, legend
 from hpst_desktop.scenes.palette import Palette, rgb
+from hpst_desktop.scenes.raster import Image
 from hpst_desktop.scenes.surface import VALUES
 
 _SHADES = 1024
@@ -50,6 +51,8 @@ class Pane:
         self._actors: dict[str, Any] = {}
         self._tables = {FIELD: vtkLookupTable(), CONTRAST: vtkLookupTable()}
         self._shaded: tuple[Any, ...] = ()
+        self._textured: dict[str, tuple[Any, ...]] = {}
+        self._view.UseOITOff()  # all that is translucent has one colour, so its order does not matter
         self._legend = vtkActor2D(mapper=vtkImageMapper(color_window=255, color_level=127.5))
         self._strip.AddActor(self._legend)
 
@@ -60,6 +63,7 @@ class Pane:
         span = float(np.ptp(drawing.geometry.bounds, axis=1).max()) or 1.0
         for name in self._actors.keys() - layers.keys():
             self._view.RemoveActor(self._actors.pop(name))
+            self._textured.pop(name, None)
         self._shade(drawing, palette)
         for name, layer in layers.items():
             actor = self._dressed(name, layer, scale, palette)
@@ -70,7 +74,8 @@ class Pane:
         self._aim(
             camera, pixel * place.view[3] / 2, span + float(np.linalg.norm(camera.focus - drawing.geometry.middle))
         )
-        self._show_legend(legend(drawing, camera, pixel, place.strip[2:], place.beside, scale, palette))
+        strip = legend(drawing, camera, pixel, place.strip[2:], place.beside, scale, palette)
+        self._legend.GetMapper().SetInputData(_image_data(strip[::-1]))
 
     def put(self, place: Place, whole: Pixels) -> None:
         for renderer, (left, bottom, width, height) in zip(self.renderers, (place.view, place.strip), strict=True):
@@ -91,9 +96,9 @@ class Pane:
         if colouring is None or self._shaded == (wanted := (colouring.colours, colouring.limits, level, palette)):
             return
         self._shaded, (low, high) = wanted, colouring.limits
-        if level is not None:  # widened to hold the level, and shifted to put it between two shades
+        if level is not None:  # widened to hold the level, and shifted to put it at the very top of a shade
             step = (max(high, level) - min(low, level)) / (_SHADES - 3)
-            low = level - step * (1 + np.ceil(max(level - low, 0) / step))
+            low = level - step * (0.98 + np.ceil(max(level - low, 0) / step))
             high = low + step * _SHADES
         shades = palette.shades(colouring, low + (np.arange(_SHADES) + 0.5) * (high - low) / _SHADES, level)
         contrast = np.where(shades @ [[0.3], [0.59], [0.11]] > 0.36, rgb("#16181b"), rgb("#f8f9fa"))
@@ -112,8 +117,12 @@ class Pane:
         mapper, style = actor.GetMapper(), actor.GetProperty()
         if mapper.GetInput() is not layer.shape:
             mapper.SetInputData(layer.shape)
-        mapper.SetScalarVisibility(layer.colour in self._tables)
-        if layer.colour in self._tables:
+        mapper.SetScalarVisibility(mapped := layer.colour in self._tables and layer.image is None)
+        if layer.image is not None and self._textured.get(name) != (wanted := (layer.image, self._shaded)):
+            self._textured[name] = wanted
+            actor.SetTexture(vtkTexture(input_data=_image_data(self._coloured(layer.image, palette))))
+            actor.GetTexture().SetWrap(vtkTexture.ClampToEdge)
+        if mapped:
             at_cells = layer.shape.GetCellData().HasArray(VALUES)
             mapper.SetScalarModeToUseCellFieldData() if at_cells else mapper.SetScalarModeToUsePointFieldData()
             mapper.SelectColorArray(VALUES)
@@ -123,6 +132,7 @@ class Pane:
             mapper.SetInterpolateScalarsBeforeMapping(not at_cells)
         style.SetColor(rgb({INK: palette.ink, FIELD: "#ffffff", CONTRAST: "#ffffff"}.get(layer.colour, layer.colour)))
         style.SetOpacity(layer.opacity)
+        style.SetFrontfaceCulling(layer.opacity < 1)  # so that nothing tints the colours of a slice
         style.SetLighting(layer.lit)
         style.SetAmbient(0.3 * layer.lit)
         style.SetDiffuse(1 - 0.3 * layer.lit)
@@ -133,7 +143,17 @@ class Pane:
         style.SetEdgeOpacity(0.45)
         return actor
 
-    def _show_legend(self, pixels: Array) -> None:
-        image = vtkImageData(dimensions=(pixels.shape[1], pixels.shape[0], 1))
-        image.GetPointData().SetScalars(numpy_to_vtk(pixels[::-1].reshape(-1, 3), deep=True))
-        self._legend.GetMapper().SetInputData(image)
+    def _coloured(self, image: Image, palette: Palette) -> Array:
+        table = self._tables[FIELD]
+        low, high = table.GetRange()
+        extras = np.rint(255 * np.array([table.GetNanColor()[:3], rgb(palette.paper)])).astype(np.uint8)
+        places = np.nan_to_num(np.clip((image.values - low) * (_SHADES / (high - low)), 0, _SHADES - 1), nan=_SHADES)
+        colours = np.concatenate([vtk_to_numpy(table.GetTable())[:, :3], extras])
+        return colours.take(np.where(image.inside, places.astype(np.int16), _SHADES + 1), axis=0)
+
+
+def _image_data(pixels: Array) -> Any:
+    """From RGB rows, the lowest first."""
+    image = vtkImageData(dimensions=(pixels.shape[1], pixels.shape[0], 1))
+    image.GetPointData().SetScalars(numpy_to_vtk(pixels.reshape(-1, 3), deep=True))
+    return image

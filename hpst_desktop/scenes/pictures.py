@@ -65,8 +65,8 @@ def draw_steps(
 def _images(subjects: Iterable[Subject], look: Look, width: int) -> Iterator[Image.Image]:
     """As high as the first flow's shape asks for."""
     vtkObject.GlobalWarningDisplayOff()  # it warns of the missing display before it turns to EGL
-    window, artist, camera = vtkRenderWindow(off_screen_rendering=True), Artist(), None
-    scene, scale = Scene(window), max(width / 900, 1)
+    window, artist, camera = vtkRenderWindow(off_screen_rendering=True), Artist(scale := max(width / 900, 1)), None
+    scene = Scene(window)
     for flow, colouring, caption in subjects:
         if camera is None:
             look = with_slice(look, flow)

@@ -21,7 +21,7 @@ def arrange(count: int, reach: Array, size: Pixels) -> list[Place]:
     """The grid of panes, and the side for their legends, that show a region of that shape largest."""
 
     def grid(columns: int, beside: bool) -> list[Place]:
-        width, height = size[0] / columns, size[1] / math.ceil(count / columns)
+        width, height = (size[0] // columns, size[1] // math.ceil(count / columns)) if count > 1 else size
         corners = ((index % columns * width, size[1] - (index // columns + 1) * height) for index in range(count))
         return [Place(*corner, width, height, beside) for corner in corners]
 
@@ -58,7 +58,6 @@ class Scene:
             for renderer in self._panes.pop().renderers:
                 self._window.RemoveRenderer(renderer)
         self._paper.SetBackground(rgb(palette.paper))
-        self._paper.SetDraw(len(drawings) != 1)
         if camera is None:
             return []
         places = arrange(len(drawings), camera.reach, size)

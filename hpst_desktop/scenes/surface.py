@@ -12,6 +12,7 @@ from vtkmodules.vtkFiltersCore import vtkProbeFilter
 from hpst_desktop.data.arrays import Array, three_wide
 
 VALUES, VELOCITY = "values", "velocity"
+_CELL = "cell"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,36 +47,81 @@ class Surface:
     def painted(self, named: dict[str, Array], *, smooth: bool = False, flat: bool = False) -> Any:
         """The shape with the samples' values on it; with `smooth`, at its points; with `flat`, in its plane's axes."""
         shape = pv.PolyData()
-        shape.copy_structure(self._flat if flat else self.shape)
+        shape.copy_structure(self.flat if flat else self.shape)
         for name, values in named.items():
-            (shape.cell_data if self.at_cells else shape.point_data)[name] = self._carried(values)
+            (shape.cell_data if self.at_cells else shape.point_data)[name] = self.carried(values)
         return shape.cell_data_to_point_data() if smooth and self.at_cells and shape.n_cells else shape
 
     def sampled(self, named: dict[str, Array], flat: Array) -> dict[str, Array]:
         """The values at points that are given along the plane's axes. They are NaN off the surface."""
-        probe = vtkProbeFilter()
-        probe.SetInputData(pv.PolyData(flat))
-        probe.SetSourceData(self.painted({name: x.astype(float, copy=False) for name, x in named.items()}, flat=True))
-        probe.SetCellLocator(vtkStaticCellLocator())
-        probe.ComputeToleranceOff()
-        probe.SetTolerance(1e-9 * self.shape.length)
-        probe.Update()
-        found = pv.wrap(probe.GetOutput()).point_data
-        sampled = {name: np.array(found[name]) for name in named}
+        cells = self.locate(flat, triangles=not self.at_cells)
+        if self.at_cells:
+            sampled = {name: values[self.rows[cells]].astype(float) for name, values in named.items()}
+        else:
+            corners, weights = self.corners(cells, flat)
+            sampled = {
+                name: np.einsum("nk,nk...->n...", weights, self.carried(x)[corners]) for name, x in named.items()
+            }
         for values in sampled.values():
-            values[found["vtkValidPointMask"] == 0] = np.nan
+            values[cells < 0] = np.nan
         return sampled
 
-    def _carried(self, values: Array) -> Array:
+    def locate(self, flat: Array, *, triangles: bool) -> Array:
+        """The cell, or the triangle, that each point lies in; -1 for none."""
+        cells, locator = self._triangle_search if triangles else self._cell_search
+        probe = vtkProbeFilter()
+        probe.SetInputData(pv.PolyData(flat))
+        probe.SetSourceData(cells)
+        probe.SetCellLocator(locator)
+        probe.ComputeToleranceOff()
+        probe.SetTolerance(1e-9 * self.flat.length)
+        probe.Update()
+        found = pv.wrap(probe.GetOutput()).point_data
+        return np.where(found["vtkValidPointMask"], found[_CELL], -1)
+
+    def corners(self, triangles: Array, flat: Array) -> tuple[Array, Array]:
+        """The points at the corners of the triangles that were located, and their weights."""
+        mesh = self._triangle_search[0]
+        corners = mesh.regular_faces[triangles]
+        x, y = (np.asarray(mesh.points)[:, axis][corners] - flat[:, axis, None] for axis in (0, 1))
+        areas = np.roll(x, -1, axis=1) * np.roll(y, 1, axis=1) - np.roll(y, -1, axis=1) * np.roll(x, 1, axis=1)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return corners, areas / areas.sum(axis=1, keepdims=True)
+
+    def carried(self, values: Array) -> Array:
+        """The samples' values at the shape's cells or points."""
         if self.weights is None:
-            return values[self.rows]
+            return values if self._in_order and len(values) == len(self.rows) else values[self.rows]
         first, second = values[self.rows.T]
         return first + (second - first) * self.weights.reshape(-1, *[1] * (values.ndim - 1))
 
     @cached_property
-    def _flat(self) -> Any:
+    def flat(self) -> Any:
+        """The shape, along its plane's axes."""
         assert self.plane
         flat = pv.PolyData()
         flat.copy_structure(self.shape)
         flat.SetPoints(pv.vtk_points(self.plane.flat(self.shape.points)))
         return flat
+
+    @cached_property
+    def _in_order(self) -> bool:
+        return np.array_equal(self.rows, np.arange(len(self.rows)))
+
+    @cached_property
+    def _cell_search(self) -> tuple[Any, Any]:
+        return _searchable(self.flat.copy(deep=False))
+
+    @cached_property
+    def _triangle_search(self) -> tuple[Any, Any]:
+        return _searchable(self.flat.triangulate(pass_verts=False, pass_lines=False))
+
+
+def _searchable(cells: Any) -> tuple[Any, Any]:
+    cells.cell_data[_CELL] = np.arange(cells.n_cells)
+    locator = vtkStaticCellLocator()
+    locator.SetDataSet(cells)
+    locator.SetNumberOfCellsPerNode(2)
+    locator.BuildLocator()
+    locator.UseExistingSearchStructureOn()
+    return cells, locator

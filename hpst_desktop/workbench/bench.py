@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from hpst_desktop.analysis import DEFAULT_ANALYSIS
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.series import Series
 from hpst_desktop.errors import HpstError, InputError
@@ -40,6 +41,7 @@ class Workbench:
         self.jobs = Jobs(post)
         self.viewer = Viewer(self.jobs)
         self.plugins = LivePlugins(self.jobs, self.record)
+        self._overview = host().provider(Analysis, DEFAULT_ANALYSIS)
         self.plugins.changed.connect(self._follow_plugins)
 
     @property
@@ -185,7 +187,10 @@ class Workbench:
 
     def _follow_plugins(self) -> None:
         """Run again what came from a plugin that has changed."""
+        before, self._overview = self._overview, host().provider(Analysis, DEFAULT_ANALYSIS)
         for item in self.items:
+            if before != self._overview:
+                item.forget()
             if isinstance(item, Analysed) and (provider := host().provider(Analysis, item.using)):
                 for member in self.family(item) if provider != item.provider else ():
                     member.forget()

@@ -179,4 +179,5 @@ def _panes(
         assert truth.flow is not None
         name, difference = f"{look.field} error", np.subtract(predicted.values, measured.values)
         miss = colouring(name, difference, truth.flow.valid, unit_of(truth, look.field))
-    return [*pair, (result, item.scales.steadied(miss, replace(bare, field=name)), bare)], 1
+    still = replace(bare, field=name, arrows=False, streamlines=False)
+    return [*pair, (result, item.scales.steadied(miss, still), still)], 1

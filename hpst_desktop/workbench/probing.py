@@ -20,12 +20,14 @@ _LINE_POINTS = 500
 
 
 def point_under(drawing: Drawing, origin: Array, direction: Array) -> Array | None:
-    """Where a line of sight meets the drawn plane, or with none, the sample that it passes closest to."""
+    """Where a line of sight meets the drawn plane, or else the foremost of the samples that it passes closest to."""
     if plane := drawing.surface.plane:
         point = plane.met_by(origin, direction)
         return point if np.isfinite(point).all() else None
     offsets = drawing.flow.positions - origin
-    return drawing.flow.positions[(np.einsum("ni,ni->n", offsets, offsets) - (offsets @ direction) ** 2).argmin()]
+    misses = magnitude(np.cross(offsets, direction))
+    close = np.flatnonzero(misses <= 3 * misses.min())
+    return drawing.flow.positions[close[(offsets[close] @ direction).argmax()]]
 
 
 def probed_rows(
@@ -40,12 +42,17 @@ def probed_rows(
             return [], None
         point, row = surface.plane.lifted(flat)[0], round(found) if surface.at_cells else None
     row = _nearest(flow, point) if row is None else row
-    rows: list[tuple[str, ...]] = [("position", shown(flow.positions[row].tolist())), (flow.location[:-1], str(row))]
+    rows: list[tuple[str, ...]] = []
     known = [(result, drawable_fields(result)) for result in results]
     for name in names:
         values = (shown(values_of(x, name)[row].tolist()) if name in own else "" for x, own in known)
         rows.append((title_of(name, unit_of(results[0], name)), *values))
-    return rows, flow.positions[row]
+    place = [
+        (title_of(axis, flow.units.length), shown(x))
+        for axis, x in zip("xyz", flow.positions[row].tolist(), strict=True)
+    ]
+    place = [entry for entry in place if entry[0][0] in (flow.frame.axis_names or "xyz")]
+    return [*rows[:1], *place, *rows[1:], (flow.location[:-1], str(row))], flow.positions[row]
 
 
 def line_curve(drawings: Sequence[Drawing], ends: Array) -> Curve | None:

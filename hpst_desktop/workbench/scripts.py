@@ -128,7 +128,7 @@ class Script:
         name = self._names.setdefault(item.token, f"data_{len(self._names) + 1}" if self._names else "data")
         source = item.source if isinstance(item.source, str) else None
         self._state(f"{name} = hpst.read_series({repr(source) if source else 'DATA'}{_keywords(item.options)})")
-        words = [source or "DATA", *_flags(ReadOptions, item.options)]
+        words = [f"./{source}" if source and source[0] == "-" else source or "DATA", *_flags(ReadOptions, item.options)]
         if step is None or len(item.steps) == 1:
             return words, name
         return [*words, f"--step={step}"], f"{name}[{step}]"

@@ -1,5 +1,6 @@
 """What is in view, and the work of keeping the picture true to it."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,10 +14,13 @@ from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.drawing import Artist
 from hpst_desktop.scenes.framing import camera_for
 from hpst_desktop.scenes.look import Look
+from hpst_desktop.scenes.raster import is_dense
 from hpst_desktop.workbench.events import Event
 from hpst_desktop.workbench.frames import Content, Frame, Outlook, compose, fetch
 from hpst_desktop.workbench.items import Item
-from hpst_desktop.workbench.jobs import Jobs, Lane
+from hpst_desktop.workbench.jobs import Job, Jobs, Lane
+
+_PAUSE_SECONDS = 0.3
 
 
 class Viewer:
@@ -67,7 +71,7 @@ class Viewer:
             self.item, self.content, self.playing = item, None, False
             self._fetching.clear()
         if item is None:
-            self._artists = [Artist() for _ in self._artists]
+            self._artists = [Artist(artist.sharpness) for artist in self._artists]
             self._show(None)
         self._change(look=self._with_field(field or self.look.field), **outlook)
 
@@ -105,8 +109,10 @@ class Viewer:
         """Set or remove the `probe` or the `line`."""
         self._change(**marks)
 
-    def resize(self, size: Pixels) -> None:
+    def resize(self, size: Pixels, sharpness: float) -> None:
         self._size = size
+        for artist in self._artists:
+            artist.sharpness = sharpness
         if self.outlook.camera:
             self.aim(self.outlook.camera)
 
@@ -114,7 +120,7 @@ class Viewer:
         if self.item:
             self.outlooks[self.item.root] = replace(self.outlook, camera=camera)
             self.moved.emit()
-            if self.look.arrows or self.look.streamlines:
+            if self.look.arrows or self.look.streamlines or (self.frame and is_dense(self.frame.main.surface)):
                 self._draw()
 
     def reframe(self, *, whole: bool = False, square_on: bool = False) -> None:
@@ -136,13 +142,22 @@ class Viewer:
         if item is None:
             return
         if content is None or (content.version, content.step) != (item.version, self.step):
-            self._fetch(self._fetching, name)
+            self._fetch(name)
         elif not content.complete and not content.suffices_for(name):
-            self._fetch(self._fetching, None)
+            self._fetch(None)
         else:
             self._draw()
-            if not (content.complete or self.playing or self._completing.busy):
-                self._fetch(self._completing, None)
+            self._complete()
+
+    def _complete(self) -> None:
+        """The default analysis follows a pause, so that it delays neither the first picture nor a drag through time."""
+        if (content := self.content) and not (content.complete or self.playing or self._completing.busy):
+
+            def work(job: Job) -> Content | None:
+                time.sleep(_PAUSE_SECONDS)
+                return fetch(content.item, content.step, None, job) if content is self.content else None
+
+            self._completing.submit(f"Analysing {content.item.name}", work, self._take_complete)
 
     def _with_field(self, name: str) -> Look:
         same = name == self.look.field
@@ -154,14 +169,13 @@ class Viewer:
         self.refresh()
         self.changed.emit()
 
-    def _fetch(self, lane: Lane, name: str | None) -> None:
+    def _fetch(self, name: str | None) -> None:
         assert self.item
-        title = f"{'Reading' if name else 'Analysing'} {self.item.name}"
-        work = partial(fetch, self.item, self.outlook.step, name)
-        if lane is self._fetching:
-            lane.submit(title, work, self._take, partial(self._fail, self.item))
-        else:
-            lane.submit(title, work, self._take_complete)
+        title, work = (
+            f"{'Reading' if name else 'Analysing'} {self.item.name}",
+            partial(fetch, self.item, self.outlook.step, name),
+        )
+        self._fetching.submit(title, work, self._take, partial(self._fail, self.item))
 
     def _take(self, content: Content) -> None:
         if content.item is not self.item:
@@ -177,11 +191,11 @@ class Viewer:
             self._draw()  # a step that a drag has already left is still worth showing on the way
         self.changed.emit()
 
-    def _take_complete(self, content: Content) -> None:
-        if (content.item, content.version, content.step) == (self.item, content.item.version, self.step):
+    def _take_complete(self, content: Content | None) -> None:
+        if content and (content.item, content.version, content.step) == (self.item, content.item.version, self.step):
             self._take(content)
         elif not self._fetching.busy:
-            self.refresh()
+            self._complete()
 
     def _fail(self, item: Item, error: Exception) -> None:
         if item is not self.item:

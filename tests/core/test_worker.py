@@ -1,4 +1,6 @@
 import os
+import select
+import subprocess
 import time
 
 import pytest
@@ -75,3 +77,20 @@ def test_a_series_stays_in_the_parent_and_its_mesh_is_sent_once():
         with pytest.raises(hpst.HpstError, match="ZeroDivisionError"):
             worker.call(survey, hpst.Series([0], lambda step: 1 / 0))
     assert asked == [0, 0, 79, 79]
+
+
+def start_a_helper(pipe):
+    """A process that holds a named pipe open for as long as it lives."""
+    with pipe.open("w") as held:
+        subprocess.Popen(["sleep", "600"], stdout=held)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="Windows has no process groups")
+def test_what_a_plugin_started_ends_with_its_worker(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reading = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    with Worker() as worker:
+        worker.call(start_a_helper, pipe)
+        assert not select.select([reading], [], [], 0)[0]
+    assert select.select([reading], [], [], 60)[0]
+    os.close(reading)

@@ -12,9 +12,10 @@ from hpst_desktop.qt.window import Window
 
 
 @pytest.fixture
-def start(qtbot, home):
+def start(qtbot, home, monkeypatch):
     """Opens a window, and returns its user. Each is closed after the test."""
     QApplication.setAttribute(Qt.AA_DontUseNativeDialogs)
+    monkeypatch.setattr("hpst_desktop.workbench.viewer._PAUSE_SECONDS", 0.01)
     users = []
 
     def new():

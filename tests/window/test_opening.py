@@ -96,6 +96,7 @@ def test_a_bare_mesh_is_drawn_and_says_why_it_cannot_be_fitted(user, tmp_path):
     user.drop(tmp_path / "a.vti")
     assert user.colour(1.4, 1.4, 1.5) != PAPER
     assert "has no velocity" in user.desk.results.text.toPlainText()
+    user.reveal(user.desk.fit)
     assert "no velocity" in user.desk.fit.state.text()
     assert not user.desk.fit.run.isEnabled()
 

@@ -108,6 +108,9 @@ def test_probe_line_and_history(wake):
     assert distances[-1] == pytest.approx(4)
     np.testing.assert_allclose(distances[np.isnan(speeds)][[0, -1]], [1, 2], atol=0.02)  # the cylinder
     assert speeds[0] == pytest.approx(WAKE[-1].speed[nearest(WAKE[-1], -1.5, 0.01)[0]], abs=0.02)
+    wake.drag(wake.at(1, -0.1), wake.at(1, 0.1), Qt.ShiftModifier)
+    wake.show("pressure")
+    assert [panel.line.view.getAxis(side).autoSIPrefixScale for side in ("left", "bottom")] == [1, 1]  # small numbers
     wake.click(wake.canvas, wake.at(0, 0.2).toPoint())
     assert not panel.values.rows()
 
@@ -136,3 +139,24 @@ def test_a_volume_has_a_slice_to_drag_and_an_isosurface(user, tmp_path):
     assert user.colour(0.5, 0.5, 0.25) != PAPER
     points = user.viewer.frame.main.layers["isosurface"].shape.points
     np.testing.assert_allclose(1 + points[:, 0] + 2 * points[:, 2], 2, atol=1e-5)
+
+
+@pytest.mark.parametrize("location", ["points", "cells"])
+def test_a_plane_too_dense_to_draw_cell_by_cell_stays_exact_when_zoomed(location, user):
+    lines = np.linspace(0, 1, 341) ** 2, np.linspace(0, 0.5, 341)
+    grid = pv.RectilinearGrid(*lines, [0.0]).cast_to_unstructured_grid()
+    grid = grid.extract_cells(np.linalg.norm(grid.cell_centers().points - [0.5, 0.25, 0], axis=1) > 0.05)
+    x, y, z = (grid if location == "points" else grid.cell_centers()).points.T
+    grid.clear_data()
+    grid["U"] = np.column_stack([2 + np.sin(90 * x), y, z])
+    user.window.files.open(flow := hpst.Flow.from_pyvista(grid))
+    user.wait()
+    user.show("velocity.x")
+    assert user.viewer.frame.main.layers["image"].image is not None
+    row, place = nearest(flow, 0.56, 0.25)
+    for notches in (0, 12):
+        user.scroll(user.at(*place), notches)
+        assert user.colour(0.545, 0.25) == PAPER
+        assert user.value(*place) == pytest.approx(flow.velocity[row, 0], abs=0.01 if notches else 0.15)
+    user.click(user.desk.display.threshold.fading)
+    assert min(user.colour(*place)) > 190

@@ -1,0 +1,64 @@
+"""A plane with more cells than the picture has room for, as an image.
+
+Which samples each pixel shows is found once for a view. Another field, threshold or time step then costs as much as
+the picture has pixels, however large the mesh is, and OpenGL has a single rectangle to draw.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyvista as pv
+
+from hpst_desktop.data.arrays import Array, three_wide
+from hpst_desktop.scenes.camera import Camera, Pixels
+from hpst_desktop.scenes.surface import Surface
+
+DENSE_CELLS = 100_000
+
+Box = tuple[float, ...]
+"""The lowest and then the highest corner, along a plane's own two axes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    values: Array  # shape (rows, columns), with the lowest row first
+    inside: Array
+
+
+def is_dense(surface: Surface) -> bool:
+    return surface.plane is not None and surface.shape.n_cells > DENSE_CELLS
+
+
+def box_of(surface: Surface) -> Box:
+    return tuple(surface.flat.bounds[index] for index in (0, 2, 1, 3))
+
+
+def box_in_view(surface: Surface, camera: Camera, size: Pixels) -> Box:
+    """Empty if the surface is out of sight."""
+    assert surface.plane
+    whole, middle = box_of(surface), surface.plane.flat(camera.focus[None])[0, :2]
+    reach = np.abs(surface.plane.flat(camera.axes[:2])[:, :2].T) @ size * camera.pixel(size) / 2
+    low, high = np.maximum(middle - reach, whole[:2]), np.minimum(middle + reach, whole[2:])
+    return (*low.tolist(), *high.tolist()) if (low < high).all() else ()
+
+
+class Raster:
+    def __init__(self, surface: Surface, box: Box, pixel: float, between_points: bool) -> None:
+        assert surface.plane
+        low, high = np.reshape(box, (2, 2))
+        counts = np.ceil((high - low) / pixel).astype(int)
+        lines = [np.linspace(a, b, 2 * count + 1)[1::2] for a, b, count in zip(low, high, counts, strict=True)]
+        centres = three_wide(np.column_stack([x.ravel() for x in np.meshgrid(*lines)]))
+        cells = surface.locate(centres, triangles=between_points)
+        self._inside = (cells >= 0).reshape(counts[::-1])
+        self._weights: Array | None
+        self._rows, self._weights = surface.corners(cells, centres) if between_points else (cells, None)
+        corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float)
+        self.quad = pv.PolyData(surface.plane.lifted(low + corners * (high - low)), faces=[4, 0, 1, 2, 3])
+        self.quad.active_texture_coordinates = corners
+
+    def image(self, carried: Array) -> Image:
+        """From the values at the surface's cells, or at its points."""
+        found = carried[self._rows]
+        values = found if self._weights is None else np.einsum("nk,nk->n", found, self._weights)
+        return Image(values.reshape(self._inside.shape), self._inside)
