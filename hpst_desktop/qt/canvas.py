@@ -12,6 +12,7 @@ from hpst_desktop.scenes.camera import Camera
 from hpst_desktop.scenes.palette import LIGHT, Palette
 from hpst_desktop.scenes.pane import Place
 from hpst_desktop.scenes.scene import Scene
+from hpst_desktop.workbench.frames import Frame
 from hpst_desktop.workbench.probing import point_under
 from hpst_desktop.workbench.viewer import Viewer
 
@@ -29,7 +30,7 @@ class Canvas(RenderWidget):
         super().__init__()
         self.tool: Tool = "move"
         self._viewer, self._scene, self._colours = viewer, Scene(self.GetRenderWindow()), LIGHT
-        self._places: list[Place] = []
+        self.places: list[Place] = []
         self._pressed: QPointF | None = None
         self._last, self._dragged, self._place = QPointF(), False, Place(0, 0, 1, 1, beside=False)
         self._staging = QTimer(self, singleShot=True, timeout=self._stage)  # one redraw for any number of changes
@@ -48,19 +49,13 @@ class Canvas(RenderWidget):
         lines = np.frombuffer(image.constBits().asstring(image.sizeInBytes()), np.uint8).reshape(image.height(), -1)
         return lines[:, : 3 * image.width()].reshape(image.height(), -1, 3)
 
-    def position_of(self, point: Array, pane: int = 0) -> QPointF:
-        """Where a point of the flow is seen in the widget."""
-        left, bottom, width, height = self._places[pane].view
-        right, up = self._camera.axes[:2] @ (point - self._camera.focus) / self._camera.pixel((width, height))
-        return QPointF(left + width / 2 + right, self.height() - (bottom + height / 2 + up))
-
     def resizeEvent(self, event: Any) -> None:
         self._viewer.resize((float(self.width()), float(self.height())), self.devicePixelRatioF())
         self._stage()
         super().resizeEvent(event)
 
     def mousePressEvent(self, event: Any) -> None:
-        if self._places:
+        if self.places:
             self._pressed, self._last, self._dragged = event.localPos(), event.localPos(), False
             self._place = self._place_at(event.localPos())
 
@@ -68,37 +63,14 @@ class Canvas(RenderWidget):
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: Any) -> None:
-        if not (self._places and (frame := self._viewer.frame)):
+        if not (self.places and (frame := self._viewer.frame)):
             return
         position = event.localPos()
         if self._pressed is None:
-            self._place = self._place_at(position)
-            point = self._point_at(position) if frame.main.surface.plane else None
-            named = zip("xyz", () if point is None else point, strict=False)
-            self.pointed.emit(
-                "   ".join(f"{n} = {x:.5g}" for n, x in named if n in (frame.main.geometry.frame.axis_names or "xyz"))
-            )
-            return
-        self._dragged |= (position - self._pressed).manhattanLength() > _CLICK_PIXELS
-        if not self._dragged:
-            return
-        moved, left, held = (
-            self._offset(position) - self._offset(self._last),
-            event.buttons() & Qt.LeftButton,
-            event.modifiers(),
-        )
-        if left and (self.tool == "line" or held & Qt.ShiftModifier):
-            start, end = self._point_at(self._pressed), self._point_at(position)
-            if start is not None and end is not None:
-                self._viewer.mark(line=np.array([start, end]))
-        elif left and frame.main.geometry.is_volume and (self.tool == "slice" or held & Qt.ControlModifier):
-            self._viewer.push_slice(moved)
-        elif left and frame.main.geometry.frame.dimension == 3:
-            turn = (position - self._last) * _RADIANS_PER_PIXEL
-            self._viewer.aim(self._camera.turned(turn.x(), -turn.y()))
-        else:
-            self._viewer.aim(self._camera.panned(moved))
-        self._last = position
+            self._hover(frame, position)
+        elif self._dragged or (position - self._pressed).manhattanLength() > _CLICK_PIXELS:
+            self._dragged = True
+            self._drag(frame, event)
 
     def mouseReleaseEvent(self, event: Any) -> None:
         if self._pressed is not None and not self._dragged and event.button() == Qt.LeftButton:
@@ -106,7 +78,7 @@ class Canvas(RenderWidget):
         self._pressed = None
 
     def wheelEvent(self, event: Any) -> None:
-        if self._places and (frame := self._viewer.frame):
+        if self.places and (frame := self._viewer.frame):
             self._place = self._place_at(event.position())
             zoomed = self._camera.zoomed(
                 _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), self._offset(event.position())
@@ -127,10 +99,32 @@ class Canvas(RenderWidget):
         outlook = self._viewer.outlooks.get(frame.content.item.root)
         return (outlook and outlook.camera) or frame.camera
 
+    def _hover(self, frame: Frame, position: QPointF) -> None:
+        self._place, axes = self._place_at(position), frame.main.geometry.frame.axis_names or "xyz"
+        point = self._point_at(position) if frame.main.surface.plane else None
+        named = {} if point is None else dict(zip("xyz", point, strict=True))
+        self.pointed.emit("   ".join(f"{axis} = {x:.5g}" for axis, x in named.items() if axis in axes))
+
+    def _drag(self, frame: Frame, event: Any) -> None:
+        position, left, held = event.localPos(), event.buttons() & Qt.LeftButton, event.modifiers()
+        moved = self._offset(position) - self._offset(self._last)
+        if left and (self.tool == "line" or held & Qt.ShiftModifier):
+            start, end = self._point_at(self._pressed), self._point_at(position)
+            if start is not None and end is not None:
+                self._viewer.mark(line=np.array([start, end]))
+        elif left and frame.main.geometry.is_volume and (self.tool == "slice" or held & Qt.ControlModifier):
+            self._viewer.push_slice(moved)
+        elif left and frame.main.geometry.frame.dimension == 3:
+            turn = (position - self._last) * _RADIANS_PER_PIXEL
+            self._viewer.aim(self._camera.turned(turn.x(), -turn.y()))
+        else:
+            self._viewer.aim(self._camera.panned(moved))
+        self._last = position
+
     def _place_at(self, position: QPointF) -> Place:
         x, y = position.x(), self.height() - position.y()
-        inside = (p for p in self._places if 0 <= x - p.left <= p.width and 0 <= y - p.bottom <= p.height)
-        return next(inside, self._places[0])
+        inside = (p for p in self.places if 0 <= x - p.left <= p.width and 0 <= y - p.bottom <= p.height)
+        return next(inside, self.places[0])
 
     def _offset(self, position: QPointF) -> Array:
         """From the middle of the pane that the mouse is working in, in the flow's lengths."""
@@ -146,9 +140,9 @@ class Canvas(RenderWidget):
         self._staging.stop()
         frame, size = self._viewer.frame, (max(self.width(), 1), max(self.height(), 1))
         if frame is None:
-            self._places = self._scene.show([], None, size, palette=self._colours)
+            self.places = self._scene.show([], None, size, palette=self._colours)
         else:
-            self._places = self._scene.show(
+            self.places = self._scene.show(
                 frame.drawings, self._camera, size, self.devicePixelRatioF(), self._colours, frame.marks
             )
         self.update()

@@ -66,10 +66,10 @@ class Desk(QMainWindow):
         return self.saveState(_LAYOUT_VERSION).data().hex() if self._laid_out else ""
 
     def showEvent(self, event: Any) -> None:
-        if not (
-            self._laid_out or self.restoreState(QByteArray.fromHex(load_settings().layout.encode()), _LAYOUT_VERSION)
-        ):
-            self.reset_layout()
+        if not self._laid_out:
+            stored = QByteArray.fromHex(load_settings().layout.encode())
+            if not self.restoreState(stored, _LAYOUT_VERSION):
+                self.reset_layout()
         self._laid_out = True
 
     def reset_layout(self) -> None:

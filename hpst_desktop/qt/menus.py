@@ -217,6 +217,8 @@ class Menus:
         canvas.setCursor({"line": Qt.CrossCursor, "slice": Qt.SizeAllCursor}.get(canvas.tool, Qt.ArrowCursor))
 
     def _refresh(self) -> None:
+        if not {"line": self._on_a_plane, "slice": self._sliced}.get(self._window.desk.canvas.tool, lambda: True)():
+            self._take_tool("move")
         for action, applies in self._conditions.items():
             action.setEnabled(bool(applies()))
         for action, state in self._states.items():

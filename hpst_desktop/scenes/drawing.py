@@ -121,14 +121,12 @@ class Artist:
         """A coarse image of the whole lies behind that of the view, to be seen while the view moves."""
         box, whole = box_in_view(surface, camera, size), box_of(surface)
         pixel = float(f"{camera.pixel(size) / self.sharpness:.6g}")
-        wanted = (
-            {"backdrop": (whole, max(np.ptp(np.reshape(whole, (2, 2)), axis=0)) / _BACKDROP_PIXELS)}
-            if box != whole
-            else {}
-        )
+        wanted = {"image": (box, pixel)} if box else {}
+        if box != whole:
+            wanted["backdrop"] = whole, max(np.subtract(whole[2:], whole[:2])) / _BACKDROP_PIXELS
         carried = self._kept("carried", _carried, surface, values, smooth)
         layers = {}
-        for name, (part, step) in (wanted | ({"image": (box, pixel)} if box else {})).items():
+        for name, (part, step) in wanted.items():
             raster = self._kept(f"{name} raster", Raster, surface, part, float(step), smooth or not surface.at_cells)
             image = self._kept(name, Raster.image, raster, carried)
             layers[name] = Layer(raster.quad, FIELD, image=image, lift=-(name == "backdrop"))

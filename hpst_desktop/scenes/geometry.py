@@ -11,7 +11,7 @@ from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import POLYHEDRON
 from hpst_desktop.data.vtk_output import mesh_to_vtk
-from hpst_desktop.scenes.meshing import tiles, triangulated
+from hpst_desktop.scenes.meshing import is_scattered_plane, tiles, triangles_of
 from hpst_desktop.scenes.surface import Plane, Surface
 
 _ROW, _EDGE = "row", "edge"
@@ -36,8 +36,8 @@ class Geometry:
         mesh, self.at_cells, rows = flow.mesh.connected, flow.location == "cells", np.arange(len(flow))
         if flow.mesh.cells is None and flow.mesh.lattice and not flow.valid.all():
             mesh, self.at_cells, rows = tiles(flow.mesh.lattice), True, flow.mesh.lattice.index.ravel("F")
-        elif mesh.cells is None and flow.dimension == 2:
-            mesh = triangulated(flow)
+        elif is_scattered_plane(flow):
+            mesh = triangles_of(flow)
         grid = pv.wrap(mesh_to_vtk(mesh))
         self._stored(grid)[_ROW] = rows
         if flow.valid.any() and not flow.valid.all():

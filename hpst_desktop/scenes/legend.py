@@ -86,15 +86,11 @@ class _Sheet:
         self.image.paste(strip.resize(tuple(np.maximum(far - corner, 1).tolist())), tuple(corner.tolist()))
         x, y, slack = (left + right) / 2, (top + bottom) / 2, 1e-3 * (high - low)
         if drawing.spread.extremes[0] < low - slack:
-            self._tip(
-                colours[0, 0],
-                *((left, bottom, right, bottom, x, bottom + 7) if upright else (left, top, left, bottom, left - 7, y)),
-            )
+            corners = (right, bottom, x, bottom + 7) if upright else (left, top, left - 7, y)
+            self._tip(colours[0, 0], left, bottom, *corners)
         if drawing.spread.extremes[1] > high + slack:
-            self._tip(
-                colours[0, -1],
-                *((left, top, right, top, x, top - 7) if upright else (right, top, right, bottom, right + 7, y)),
-            )
+            corners = (left, top, x, top - 7) if upright else (right, bottom, right + 7, y)
+            self._tip(colours[0, -1], right, top, *corners)
         longest = max(self._width(text, 12) for text in ticks(low, high, 6).values())
         count = (bottom - top) / 24 if upright else (right - left) / (longest + 16)
         labels = {0.25: "no", 0.75: "yes"} if colouring.is_flag else ticks(low, high, int(np.clip(count, 3, 8)))

@@ -1,5 +1,8 @@
 """Give cells to samples that have none, leaving bodies and gaps open."""
 
+import operator
+from collections.abc import Callable
+
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
@@ -19,7 +22,16 @@ def tiles(lattice: Lattice) -> Mesh:
     return Mesh(np.column_stack([grid.ravel() for grid in grids]), grid_cells(index))
 
 
-def triangulated(flow: Flow) -> Mesh:
+def is_scattered_plane(flow: Flow) -> bool:
+    return flow.mesh.connected.cells is None and flow.dimension == 2
+
+
+def triangles_of(flow: Flow, run: Callable[..., Mesh] = operator.call) -> Mesh:
+    """`run(function, flow)` does the work, the first time that a mesh needs it."""
+    return flow.mesh.cached("triangles", lambda: Mesh(flow.mesh.points, run(_triangulated, flow).cells))
+
+
+def _triangulated(flow: Flow) -> Mesh:
     """Delaunay triangles, less those that span a body."""
     from scipy.spatial import Delaunay, QhullError
 
@@ -30,7 +42,8 @@ def triangulated(flow: Flow) -> Mesh:
         return flow.mesh
     triangles, neighbours = delaunay.simplices, delaunay.neighbors
     near_hull = np.unique(triangles[np.isin(triangles, delaunay.convex_hull).any(axis=1)])
-    if len(points) > 50 and len(near_hull) > 0.9 * len(np.unique(triangles)):  # they trace an outline
+    used = np.count_nonzero(np.bincount(triangles.ravel()))
+    if len(points) > 50 and len(near_hull) > 0.9 * used:  # they trace an outline
         return flow.mesh
     at_rest = np.zeros(len(points), bool) if flow.velocity is None else flow.speed <= 1e-9 * flow.top_speed
     if has_walls := FEWEST_WALL_POINTS <= np.count_nonzero(at_rest) < len(points) / 4:

@@ -122,6 +122,5 @@ def _searchable(cells: Any) -> tuple[Any, Any]:
     locator = vtkStaticCellLocator()
     locator.SetDataSet(cells)
     locator.SetNumberOfCellsPerNode(2)
-    locator.BuildLocator()
-    locator.UseExistingSearchStructureOn()
+    locator.UseExistingSearchStructureOn()  # the first probe builds it, and lets other threads run meanwhile
     return cells, locator

@@ -13,8 +13,8 @@ from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.colours import Colouring, colouring
 from hpst_desktop.scenes.drawing import Artist, Drawing, Layer, with_slice
 from hpst_desktop.scenes.framing import camera_for
-from hpst_desktop.scenes.geometry import geometry_of
 from hpst_desktop.scenes.look import Look
+from hpst_desktop.scenes.meshing import is_scattered_plane, triangles_of
 from hpst_desktop.scenes.scales import colouring_of, drawable_fields, unit_of
 from hpst_desktop.scenes.scene import arrange
 from hpst_desktop.scenes.spread import Threshold
@@ -22,6 +22,7 @@ from hpst_desktop.workbench.items import Analysed, Item, Predicted
 from hpst_desktop.workbench.jobs import Job
 from hpst_desktop.workbench.probing import line_curve, mark_layers, probed_rows
 
+_MANY_POINTS = 50_000
 _OVERVIEW = ("speed", "divergence", "vorticity", "above_threshold")
 
 
@@ -50,10 +51,8 @@ class Content:
     def summary(self) -> str:
         flow = self.result.flow
         assert flow is not None
-        invalid = len(flow) - np.count_nonzero(flow.valid)
-        return f"{len(flow):,} {flow.location}, {geometry_of(flow).frame.dimension}D" + (
-            f", {invalid:,} invalid" if invalid else ""
-        )
+        text, invalid = f"{len(flow):,} {flow.location}, {flow.dimension}D", np.count_nonzero(~flow.valid)
+        return f"{text}, {invalid:,} invalid" if invalid else text
 
     def suffices_for(self, name: str | None) -> bool:
         """Whether the field can be shown without the default analysis, beside the truth if there is one."""
@@ -111,14 +110,14 @@ def fetch(item: Item, step: int, name: str | None, job: Job) -> Content:
 
     def content(*, complete: bool) -> Content:
         result, *truth = ((x.overview if complete else x.result)(step, job) for x in sources)
-        return Content(
-            item, version, step, result, next((x for x in truth if "speed" in drawable_fields(x)), None), complete
-        )
+        measured = next((x for x in truth if "speed" in drawable_fields(x)), None)
+        return Content(item, version, step, result, measured, complete)
 
     quick = content(complete=all(x.has_overview(step) for x in sources))
     chosen = quick if quick.suffices_for(name) else content(complete=True)
-    job.check()
-    _ = chosen.summary  # which prepares the geometry, here and not on the event loop
+    if len(flow := item.flow(step, job)) > _MANY_POINTS and is_scattered_plane(flow):
+        triangles_of(flow, job.call)  # in this process, Qhull would hold up the event loop
+    _ = chosen.summary  # worked out here, and not on the event loop
     return chosen
 
 

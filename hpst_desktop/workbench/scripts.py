@@ -61,7 +61,7 @@ class Script:
             words, expression = self._derived(item, step)
         else:
             source, series = self._source(item, step)
-            words, expression = ["convert" if step is None else "analyze", *source], series
+            words = ["convert" if step is None else "analyze", *source]
             expression = series if step is None else f"hpst.analyze({series})"
         return self._add([*words, f"--output={path}"], f"hpst.write({expression}, {str(path)!r})")
 
@@ -153,12 +153,8 @@ class Script:
     def _analysis(self, item: Analysed, step: int | None) -> tuple[list[str], str]:
         words, series = self._source(item.parent, None)
         declared = host().records(Analysis).get(item.using)
-        words = [
-            "analyze",
-            *words,
-            f"--using={item.using}",
-            *(_flags(declared.options, item.options) if declared else ()),
-        ]
+        flags = _flags(declared.options, item.options) if declared else []
+        words = ["analyze", *words, f"--using={item.using}", *flags]
 
         def call(at: str = "") -> str:
             return f"hpst.analyze({series}, {item.using!r}{at and f', step={at}'}{_keywords(item.options)})"

@@ -171,10 +171,8 @@ class Viewer:
 
     def _fetch(self, name: str | None) -> None:
         assert self.item
-        title, work = (
-            f"{'Reading' if name else 'Analysing'} {self.item.name}",
-            partial(fetch, self.item, self.outlook.step, name),
-        )
+        title = f"{'Reading' if name else 'Analysing'} {self.item.name}"
+        work = partial(fetch, self.item, self.outlook.step, name)
         self._fetching.submit(title, work, self._take, partial(self._fail, self.item))
 
     def _take(self, content: Content) -> None:

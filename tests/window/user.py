@@ -126,8 +126,11 @@ class User:
         self.click(panel.run)
 
     def at(self, *point, pane=0):
+        """Where a point of the flow is seen in the canvas."""
         self.canvas.pixels()  # which brings the panes' places up to date
-        return self.canvas.position_of(np.array([*point, 0][:3], float), pane)
+        (left, bottom, width, height), camera = self.canvas.places[pane].view, self.viewer.outlook.camera
+        right, up = camera.axes[:2] @ ([*point, 0][:3] - camera.focus) / camera.pixel((width, height))
+        return QPointF(left + width / 2 + right, self.canvas.height() - (bottom + height / 2 + up))
 
     def drag(self, start, end, modifier=Qt.NoModifier, widget=None):
         kinds = QEvent.MouseButtonPress, QEvent.MouseMove, QEvent.MouseMove, QEvent.MouseButtonRelease
