@@ -25,8 +25,8 @@ if __name__ == "__main__":
     for step in (middle, -1):
         report("clean", clean, step)
         report("5% noise, filtered only", noisy, step, surrogate="none")
-    report("5% noise", noisy, middle)
+        report("5% noise", noisy, step)
     for label, source in {"with pressure": wake, "clean": clean, "5% noise": noisy}.items():
-        viscosity = hpst.analyze(source, "residuals", step=middle, surrogate="none")["viscosity"]
+        viscosity = hpst.analyze(source, "residuals", step=middle)["viscosity"]
         frequency = hpst.analyze(source, "spectrum")["frequency"]
         print(f"{label}: viscosity {viscosity / VISCOSITY - 1:+.1%}, frequency {frequency / FREQUENCY - 1:+.2%}")

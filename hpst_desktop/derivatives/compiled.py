@@ -19,7 +19,8 @@ _CHUNK = 32_768
 
 def kernel(function: F) -> F:
     """Compile on first use, and keep the machine code for later runs."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    reordering = {"reassoc", "contract"}  # lets sums use vector instructions, and leaves NaN and infinity as they are
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=reordering)(function))
 
 
 def given(values: ArrayLike, dtype: DTypeLike = float) -> Array:

@@ -1,11 +1,15 @@
 """The terms of the momentum equation per unit mass, along the flow's own axes, shape (N, dimension)."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from hpst_desktop.plugin import Array, Flow, InputError, vorticity
+from hpst_desktop.plugin import Array, Flow, InputError, Progress, Series, vorticity
 from hpst_physics.fluid import eddy_viscosity, molecular_viscosity, turbulence_notes, varying_density
 from hpst_physics.motion import Motion
 from hpst_physics.options import FluidOptions
+from hpst_physics.series.statistics import moments
+from hpst_physics.series.steps import Steps
 
 
 def acceleration(motion: Motion) -> Array:
@@ -36,6 +40,22 @@ def friction(flow: Flow, viscosity: Array) -> Array:
         return force
     gradient = flow.velocity_gradient[:, : flow.dimension, : flow.dimension]
     return force + np.einsum("nij,nj->ni", gradient + gradient.mT, flow.gradient(viscosity))
+
+
+def mean_motion(series: Series, progress: Progress) -> tuple[Motion, Array]:
+    """The mean flow, and the divergence of its Reynolds stresses."""
+    found = moments(Steps.of(series, 0, 2, progress))
+    mean = replace(
+        found.flow, velocity=found.mean[:, :3], pressure=None if found.flow.pressure is None else found.mean[:, 3]
+    )
+    axes, count = mean.frame.axes, mean.dimension
+    stresses = axes @ found.covariance[:, :3, :3] @ axes.T
+    slopes = mean.gradient(stresses[:, :count, :count].reshape(len(mean), -1)).reshape(-1, count, count, count)
+    force = np.einsum("nijj->ni", slopes)
+    if axis := mean.axis:
+        turning = stresses[:, :2, :2] @ axis.radial - stresses[:, 2, 2, None] * axis.radial
+        force += np.column_stack([axis.over_radius(mean.coordinates, x, mean.gradient(x)) for x in turning.T])
+    return Motion(mean, notes=(f"This is the mean over {len(series)} steps.",)), force
 
 
 def required_viscosity(flow: Flow, options: FluidOptions) -> Array:

@@ -36,9 +36,12 @@ class Motion:
     notes: tuple[str, ...] = ()
     density_rate: Array | None = None
     divergence: Array | None = None  # a surrogate's own, which is analytic
+    record: Series | None = None  # the steps around this one, if they are many and noisy
 
 
-def motion_at(flow: Flow, series: Series, step: int, options: MotionOptions, progress: Progress) -> Motion:
+def motion_at(
+    flow: Flow, series: Series, step: int, options: MotionOptions, progress: Progress, *, fit_noise: bool
+) -> Motion:
     if (model := _given_model(options.surrogate)) is not None:
         return _of_model(model, flow, options.steady)
     require_vectors(flow)
@@ -58,8 +61,12 @@ def motion_at(flow: Flow, series: Series, step: int, options: MotionOptions, pro
             )
         return _fitted(flow, frames, times, name, progress)
 
-    motion = _differenced(flow, [repaired(frame) for frame in frames] if noisy else frames, times, noisy)
-    if name != "none" and (options.surrogate != "auto" or (noisy and noise_share(motion.flow) > _WORTH_A_FIT)):
+    frames = [repaired(frame) for frame in frames] if noisy else frames
+    motion = _differenced(flow, frames, times, noisy)
+    if noisy and len(frames) >= _LONG:
+        motion = replace(motion, record=Series(times.tolist(), frames.__getitem__))
+    still_noisy = fit_noise and noisy and noise_share(motion.flow) > _WORTH_A_FIT
+    if still_noisy if options.surrogate == "auto" else name != "none":
         if 1 < len(frames) < _LONG:
             motion = _fitted(flow, frames, times, name, progress)
         else:  # the filter knows the rate of change better than a model does, and one step is much quicker to fit

@@ -46,7 +46,7 @@ class MotionOptions(FluidOptions):
     surrogate: str | object = option(
         "auto",
         "Take the velocity from a .hpst file, or from a model of this name fitted to it. auto fits the default model "
-        "to noisy data and to particle tracks; none never fits.",
+        "to particle tracks, and for pressure also to noisy data; none never fits.",
         names="file",
     )
 

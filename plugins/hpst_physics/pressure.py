@@ -1,6 +1,5 @@
 """Pressure from velocity alone."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,21 +7,19 @@ import numpy as np
 from hpst_desktop.plugin import KINEMATIC, Array, Flow, InputError, Progress, Result, Series
 from hpst_physics import momentum
 from hpst_physics.fluid import inertia
-from hpst_physics.motion import Motion, motion_at
+from hpst_physics.motion import motion_at
 from hpst_physics.naming import unit_of
 from hpst_physics.options import PressureOptions
 from hpst_physics.potential import potential
 from hpst_physics.sampling import mean_of, ratio, require_gradient, rms_of, weights_of
-from hpst_physics.series.statistics import moments
-from hpst_physics.series.steps import Steps
 
 
 def run(flow: Flow, series: Series, step: int, options: PressureOptions, progress: Progress) -> Result:
     viscosity = momentum.required_viscosity(flow, options)
     if options.mean:
-        motion, stresses = _mean_motion(flow, series, progress)
+        motion, stresses = momentum.mean_motion(series, progress)
     else:
-        motion, stresses = motion_at(flow, series, step, options, progress), np.zeros(1)
+        motion, stresses = motion_at(flow, series, step, options, progress, fit_noise=True), np.zeros(1)
     flow, notes = motion.flow, [*motion.notes, *momentum.assumptions(motion.flow, options)]
     require_gradient(flow)
     slope = momentum.friction(flow, viscosity) - momentum.acceleration(motion) - stresses
@@ -50,20 +47,6 @@ def run(flow: Flow, series: Series, step: int, options: PressureOptions, progres
     if (count := len(np.unique(pieces[pieces >= 0]))) > 1:
         notes.append(f"The valid samples form {count} separate pieces, each with a constant of its own.")
     return Result(numbers, {"pressure_estimate": estimate}, units=units, notes=notes)
-
-
-def _mean_motion(flow: Flow, series: Series, progress: Progress) -> tuple[Motion, Array]:
-    """The mean flow, and the divergence of its Reynolds stresses."""
-    found = moments(Steps.of(series, 0, 2, progress))
-    mean = replace(found.flow, velocity=found.mean[:, :3], pressure=None if flow.pressure is None else found.mean[:, 3])
-    axes, count = mean.frame.axes, mean.dimension
-    stresses = axes @ found.covariance[:, :3, :3] @ axes.T
-    slopes = mean.gradient(stresses[:, :count, :count].reshape(len(mean), -1)).reshape(-1, count, count, count)
-    force = np.einsum("nijj->ni", slopes)
-    if axis := mean.axis:
-        turning = stresses[:, :2, :2] @ axis.radial - stresses[:, 2, 2, None] * axis.radial
-        force += np.column_stack([axis.over_radius(mean.coordinates, x, mean.gradient(x)) for x in turning.T])
-    return Motion(mean, notes=(f"This is the mean pressure over {len(series)} steps.",)), force
 
 
 def _inertia(flow: Flow, density: float | None) -> tuple[Array, str | None]:

@@ -1,5 +1,7 @@
 """How well a flow satisfies its equations, and the viscosity with which it does so best."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hpst_desktop.plugin import Array, Flow, Progress, Result, Series, divergence
@@ -9,13 +11,15 @@ from hpst_physics.motion import Motion, motion_at
 from hpst_physics.naming import unit_of
 from hpst_physics.options import MotionOptions
 from hpst_physics.sampling import blurred, mean_of, ratio, require_gradient, rms_of, size_of, weights_of
+from hpst_physics.series.steps import vectors_of
 
 _SWEEPS = 8  # of blurring; both sides of an equation stay equal under it, and their noise falls
 _LEAST_EXPLAINED = 0.3  # of the left side's mean square; a viscosity that explains less is a fit to noise
 
 
 def run(flow: Flow, series: Series, step: int, options: MotionOptions, progress: Progress) -> Result:
-    motion = motion_at(flow, series, step, options, progress)
+    # A model fitted to noise would hide the data's own residuals, and its smoothing would pass for viscosity.
+    motion = motion_at(flow, series, step, options, progress, fit_noise=False)
     flow, notes = motion.flow, [*motion.notes, *momentum.assumptions(motion.flow, options)]
     require_gradient(flow)
     inertial = momentum.acceleration(motion) - momentum.friction(flow, eddy_viscosity(flow, options))
@@ -26,6 +30,8 @@ def run(flow: Flow, series: Series, step: int, options: MotionOptions, progress:
     equations = {"vorticity": (momentum.curl(flow, driving), momentum.curl(flow, laplacian))}
     if pushing is not None:
         equations = {"momentum": (inertial + pushing, laplacian), **equations}
+    if motion.record is not None:
+        equations = {"vorticity": _mean_vorticity_equation(motion.record, progress)}
     fits = {name: _best_factor(flow, *sides) for name, sides in equations.items()}
     best = next((value for value in fits.values() if value > 0), np.nan)
 
@@ -59,6 +65,14 @@ def run(flow: Flow, series: Series, step: int, options: MotionOptions, progress:
             numbers[f"{name}_relative"] = ratio(mean_of(size_of(residual), weights), mean_of(scales[name], weights))
             units |= dict.fromkeys([f"{name}_rms", f"{name}_residual"], unit_of(flow.units, *powers))
     return Result(numbers, fields, units=units, notes=notes + remarks)
+
+
+def _mean_vorticity_equation(record: Series, progress: Progress) -> tuple[Array, Array]:
+    """Averaged over time, it holds far less noise than at one step."""
+    mean, stresses = momentum.mean_motion(record, progress)
+    rate = (vectors_of(record[-1]) - vectors_of(record[0])) / np.ptp(record.times)
+    inertial = momentum.acceleration(replace(mean, rate=rate)) + stresses
+    return momentum.curl(mean.flow, inertial), momentum.curl(mean.flow, momentum.laplacian(mean.flow))
 
 
 def _continuity(motion: Motion) -> Array:

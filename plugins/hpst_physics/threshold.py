@@ -11,8 +11,8 @@ from hpst_physics.sampling import adjacency, mean_of, size_of, weights_of
 
 
 def run(flow: Flow, options: ThresholdOptions) -> Result:
-    values, unit = _field(flow, options.field)
-    values = size_of(values) if values.ndim > 1 or options.absolute else values.astype(float)
+    field, unit = _field(flow, options.field)
+    values = size_of(field) if field.ndim > 1 or options.absolute else field.astype(float)
     known, sign = flow.valid & np.isfinite(values), -1 if options.below else 1
     if not known.any():
         raise InputError(f"'{options.field}' has no valid value in {flow.origin.source}")
@@ -38,8 +38,8 @@ def run(flow: Flow, options: ThresholdOptions) -> Result:
             row | place(flow, centroid) | {"peak": float(values[peak])} | place(flow, flow.positions[peak], "peak_")
         )
     fields = {f"{side}_threshold": chosen, "region": regions}
-    if options.field not in flow.stored_fields:
-        fields[options.field] = values
+    if options.field not in (*flow.stored_fields, *"uvw"):
+        fields[options.field] = field
     return Result(numbers, fields, {"regions": rows}, {"threshold": unit, "peak": unit, "size": extent})
 
 

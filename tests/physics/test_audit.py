@@ -6,6 +6,7 @@ import pyvista as pv
 from exact_flows import block, grid, on_mesh, polar, wedge
 
 import hpst_desktop as hpst
+from hpst_io.openfoam import _slip_patches, _viscosity
 
 LINE = np.linspace(0, 1, 31)
 
@@ -89,3 +90,21 @@ def test_a_patchs_own_values_count():
     result = hpst.analyze(hpst.Flow.from_pyvista(pv.MultiBlock({"fluid": mesh, "inlet": inlet})), "audit")
     assert (fluxes(result)["inlet"], fluxes(result)["x_max"]) == pytest.approx((-1.5, 1))
     assert "x_min" not in fluxes(result)
+
+
+def test_openfoam_tells_its_viscosity_and_its_slip_walls(tmp_path):
+    (tmp_path / "constant").mkdir()
+    (tmp_path / "5").mkdir()
+    (tmp_path / "5/U").write_text(
+        "boundaryField { top { type slip; } mid {\n type symmetry; } in { type fixedValue; } }"
+    )
+    assert _slip_patches(tmp_path) == {"top", "mid"}
+    for text, expected in {
+        "transportModel Newtonian;\n// nu 3;\nnu nu [0 2 -1 0 0 0 0] 1e-05;": 1e-5,
+        "viscosityModel constant;\nnu 0.5;": 0.5,
+        "transportModel BirdCarreau;\nnu 0.5;": None,
+        "water { nu 1e-6; } air { nu 1e-5; }": None,
+        "nu $other;": None,
+    }.items():
+        (tmp_path / "constant/transportProperties").write_text(text)
+        assert _viscosity(tmp_path) == expected

@@ -263,6 +263,15 @@ def test_axisymmetric_flow_has_its_terms_around_the_axis(declared):
     assert result["volume"] == pytest.approx(np.pi)
 
 
+def test_a_wedge_as_openfoam_writes_it_with_prisms_on_the_axis():
+    mesh = wedge(LINE, LINE)
+    corners = mesh.cells_dict[12]
+    cells = {13: corners[:5][:, [0, 3, 7, 1, 2, 6]], 12: corners[5:]}
+    flow = on_mesh(pv.UnstructuredGrid(cells, mesh.points.astype(np.float32)), stagnation, True)
+    np.testing.assert_allclose(hpst.analyze(flow)["divergence"], 0, atol=1e-4)
+    assert flow.weights.sum() == pytest.approx(np.pi, rel=1e-4)
+
+
 def test_the_steps_of_a_series_share_their_stencils(tmp_path, monkeypatch):
     for step in range(3):
         hpst.write(on_mesh(block(LINE, LINE), lambda x, step=step: x * step, True), tmp_path / f"step{step}.vtu")

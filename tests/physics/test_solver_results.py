@@ -26,12 +26,13 @@ def test_pressure_and_viscosity_of_the_bundled_wake():
 
 
 @pytest.mark.parametrize("step", [20, -1])
-def test_pressure_of_the_wake_with_5_percent_of_noise_even_with_no_model(step):
+def test_the_wake_with_5_percent_of_noise_even_with_no_model(step):
     series, random = hpst.read_series("wake"), np.random.default_rng(0)
     frames = [replace(x, velocity=x.velocity + random.normal(0, 0.05, x.velocity.shape), pressure=None) for x in series]
     noisy = hpst.Series(series.times, frames.__getitem__)
     result = hpst.analyze(noisy, "pressure", step=step, viscosity=0.01, surrogate="none")
     assert error(result["pressure_estimate"], series[step].pressure) < 0.1
+    assert hpst.analyze(noisy, "residuals", step=step)["viscosity"] == pytest.approx(0.01, rel=0.04)
 
 
 def test_the_wakes_forces_and_balance(wake):
