@@ -2,7 +2,8 @@
 
 import json
 import os
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ FORMAT_VERSION = 1
 @dataclass(frozen=True)
 class Settings:
     plugins_off: tuple[str, ...] = ()
-    recent: tuple[str, ...] = ()
+    recent: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # sources, with their reading options
     folder: str = ""  # where the last file dialog ended
     theme: str = "light"
     geometry: str = ""  # these two are Qt's own encodings, in hex
@@ -37,12 +38,14 @@ def plugin_folder() -> Path:
 def load_settings() -> Settings:
     """Whatever is missing or damaged takes its default."""
     stored, usable = _stored(), dict[str, Any]()
-    for field in fields(Settings):
-        value = stored.get(field.name)
-        if isinstance(field.default, str) and isinstance(value, str):
-            usable[field.name] = value
-        elif isinstance(field.default, tuple) and isinstance(value, list):
-            usable[field.name] = tuple(map(str, value))
+    for name, default in asdict(Settings()).items():
+        value = stored.get(name)
+        if isinstance(default, str) and isinstance(value, str):
+            usable[name] = value
+        elif isinstance(default, tuple) and isinstance(value, list):
+            usable[name] = tuple(map(str, value))
+        elif isinstance(default, dict) and isinstance(value, dict):
+            usable[name] = {key: entry for key, entry in value.items() if isinstance(entry, dict)}
     return Settings(**usable)
 
 

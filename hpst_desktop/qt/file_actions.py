@@ -16,6 +16,7 @@ from hpst_desktop.plugin.records import Writer
 from hpst_desktop.qt.dialogs import ask_for_text, ask_to_open, ask_to_save, confirm
 from hpst_desktop.qt.import_dialog import ImportDialog
 from hpst_desktop.reading import Source
+from hpst_desktop.settings import load_settings
 from hpst_desktop.workbench import exports
 from hpst_desktop.workbench.bench import Workbench, settled
 from hpst_desktop.workbench.items import Predicted
@@ -37,6 +38,10 @@ class FileActions:
             (self._session.open if suffix == SUFFIX else self._bench.open_model)(Path(source).expanduser())
         else:
             self._bench.open(source, options, step, partial(self._refused, source, options or {}))
+
+    def open_again(self, source: str) -> None:
+        """With the options that it was last read with."""
+        self.open(source, load_settings().recent.get(source))
 
     def open_dropped(self, paths: Sequence[Path]) -> None:
         for source in as_one_source(paths):

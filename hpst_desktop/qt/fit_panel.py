@@ -97,7 +97,7 @@ class FitPanel(RunPanel):
         if (job := self.job) is None:
             return
         running, updates = job in self._bench.jobs.running, job.losses[:]
-        stated = re.search(r" on (\S+)$", updates[-1].stage) if updates else None
+        stated = next(filter(None, (re.search(r" on (\S+)$", x) for x in {update.stage for update in updates})), None)
         parts = [(job.update.stage or "Starting") if running else ""]
         parts += [f"{job.update.done} of {job.update.total}"] * bool(running and job.update.total)
         parts += [f"loss {updates[-1].loss:.3g}"] if updates else []

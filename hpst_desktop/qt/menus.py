@@ -195,7 +195,9 @@ class Menus:
         def refill() -> None:
             menu.clear()
             for source, caption in captions().items():
-                menu.addAction(caption.replace("&", "&&"), partial(self._do, partial(self._window.files.open, source)))
+                menu.addAction(
+                    caption.replace("&", "&&"), partial(self._do, partial(self._window.files.open_again, source))
+                )
 
         menu.aboutToShow.connect(refill)
 

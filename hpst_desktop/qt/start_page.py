@@ -39,7 +39,7 @@ class StartPage(QWidget):
             made.setMinimumHeight(36)
         self._samples, self.recent = scrolling(), QListWidget(textElideMode=Qt.ElideMiddle, spacing=2)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarAlwaysOff)
-        self.recent.itemClicked.connect(lambda entry: files.open(entry.data(Qt.UserRole)))
+        self.recent.itemClicked.connect(lambda entry: files.open_again(entry.data(Qt.UserRole)))
         lists = row(
             (column(QLabel("<h3>Samples</h3>"), self._samples), 1), (column(QLabel("<h3>Recent</h3>"), self.recent), 1)
         )

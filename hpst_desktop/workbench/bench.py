@@ -11,6 +11,7 @@ from hpst_desktop.analysis import DEFAULT_ANALYSIS
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.series import Series
 from hpst_desktop.errors import HpstError, InputError
+from hpst_desktop.formatting import plain
 from hpst_desktop.host import host
 from hpst_desktop.learning.model_file import load_model
 from hpst_desktop.options import split_inline
@@ -74,8 +75,8 @@ class Workbench:
             item.result(first + count if -count <= first < 0 else first, job)
 
         def show(_: None) -> None:
-            if isinstance(item.source, str) and not is_sample(source) and not item.options:
-                remember(item.source)
+            if isinstance(item.source, str) and not is_sample(source):
+                remember(item.source, item.options)
             self.add([item], Script(f"Open {item.name}").open(item))
             self.viewer.select(item, step=first)
             if then:
@@ -87,12 +88,13 @@ class Workbench:
         """A run with the same options as an earlier one replaces that, unless something was made from it."""
         data = self.chosen.data
         item, step = Analysed(data, using, options), data.nearest_step(self.viewer.step)
+        script = Script(f"Analyse {data.name} with {using}").analyse(item, step)
 
         def show(_: None) -> None:
             twins = [x for x in self.items if isinstance(x, Analysed) and (x.parent, x.using) == (data, using)]
             spare = [x for x in twins if x.options == item.options and self.family(x) == [x]]
             self.items = [x for x in self.items if x not in spare]
-            self._offer([item], Script(f"Analyse {data.name} with {using}").analyse(item, step), item.first_field)
+            self._offer([item], script, item.first_field)
 
         return self.jobs.start(f"Running {using}", partial(item.run, step), show, failed)
 
@@ -105,13 +107,13 @@ class Workbench:
         """To the chosen data, or if that is a prediction, to the data that it was made at."""
         data = self.fit_data
         step = data.steps[-1] if mode in ("time", "series") else data.nearest_step(self.viewer.step)
+        script = Script(f"Fit {', '.join(labels)} to {data.name}").fit(data, step, labels, mode)
 
         def run(job: Job) -> list[tasks.Fitted]:
             return job.call(tasks.fit, data.series(job, None if mode in ("time", "series") else [step]), labels, mode)
 
         def show(fits: list[tasks.Fitted]) -> None:
             made = [Predicted(data, Model(fitted, data, step, mode), step) for fitted in fits]
-            script = Script(f"Fit {', '.join(labels)} to {data.name}").fit(data, step, labels, mode)
             self._offer(made, script, "speed", side_by_side=True)
 
         title = f"Fitting {labels[0] if len(labels) == 1 else f'{len(labels)} models'}"
@@ -207,6 +209,7 @@ def settled(source: str | os.PathLike[str]) -> str:
     return str(source) if is_sample(source) else str(Path(source).expanduser().absolute())
 
 
-def remember(source: str) -> None:
+def remember(source: str, options: Mapping[str, Any] | None = None) -> None:
     with suppress(HpstError):  # a home that cannot be written must not spoil opening a file
-        change_settings(recent=list(dict.fromkeys([source, *load_settings().recent]))[:_MOST_RECENT])
+        others = [entry for entry in load_settings().recent.items() if entry[0] != source]
+        change_settings(recent=plain(dict([(source, options or {}), *others][:_MOST_RECENT])))

@@ -149,7 +149,7 @@ def test_the_example_model_interpolates_and_beats_plain_neighbours():
 def test_settings_survive_damage_and_keep_what_a_later_release_wrote(home):
     (path := home / "settings.json").write_text("{ not json")
     assert load_settings() == Settings()
-    path.write_text('{"format": 2, "theme": 5, "recent": ["a"], "new": true}')
+    path.write_text('{"format": 2, "theme": 5, "recent": {"a": {}, "b": 1}, "new": true}')
     change_settings(folder="b")
-    assert load_settings() == Settings(recent=("a",), folder="b")
+    assert load_settings() == Settings(recent={"a": {}}, folder="b")
     assert '"new": true' in path.read_text() and '"format": 2' in path.read_text()

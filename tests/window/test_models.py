@@ -159,3 +159,15 @@ def test_closing_an_entry_with_models_asks_first(wake):
     assert wake.entries == ["wake", "mean"]
     wake.menu("Close the entry", True)
     assert wake.window.start_page.isVisible()
+
+
+def test_a_fit_that_will_not_stop_is_dropped_by_a_second_close(home, start):
+    (home / "plugins" / "slow.py").write_text(SLOW_MODEL.replace("not progress.cancelled", "True"))
+    user = start()
+    user.click(user.window.start_page.buttons["wake"])
+    user.fit("slow", wait=False)
+    user.until(user.desk.fit.losses.isVisible)
+    assert not user.window.close()
+    assert user.window.close()
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((home / "plugins" / "slow.pid").read_text()), 0)

@@ -54,6 +54,9 @@ def test_a_table_with_no_header_asks_for_its_columns(user, tmp_path):
     user.show("velocity.x")
     assert user.value(1, 1) == pytest.approx(6, abs=0.1)
     assert user.viewer.frame.main.colouring.title == "velocity.x [m/s]"
+    user.menu("Close the entry")
+    user.pick(user.window.start_page.recent, "a.txt")  # with the same answers
+    assert user.viewer.frame.main.colouring.title == "speed [m/s]"
 
 
 def test_two_likely_velocities_are_offered(user, tmp_path):
