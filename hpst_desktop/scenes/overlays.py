@@ -24,8 +24,8 @@ def contours(surface: Surface, values: Array, limits: tuple[float, float]) -> An
 
 def finite_part(shape: Any) -> Any:
     """A contour without the pieces that a sample with no value has sent nowhere."""
-    unknown = ~np.isfinite(shape.points).all(axis=1)
-    return shape.remove_points(unknown)[0] if unknown.any() else shape
+    known = np.isfinite(shape.points).all(axis=1)
+    return shape if known.all() else shape.extract_points(known, adjacent_cells=False).extract_surface(algorithm=None)
 
 
 def arrows(surface: Surface, named: dict[str, Array], positions: Array, camera: Camera, size: Pixels) -> Any:

@@ -86,6 +86,14 @@ def test_arrows_and_streamlines_follow_a_rotation_on_a_tilted_plane():
     assert max(np.ptp(np.linalg.norm(traced.points[line], axis=1)) for line in lines) < 1e-3
 
 
+def test_contours_stop_at_samples_with_no_value():
+    x, y = (axis.ravel() for axis in np.meshgrid(np.arange(9.0), np.arange(9.0)))
+    surface = geometry_of(hpst.Flow.from_arrays(np.column_stack([x, y]))).whole
+    lines = overlays.contours(surface, np.where((x == 4) & (y == 4), np.nan, x), (0, 8))
+    assert lines.n_cells > 50
+    np.testing.assert_allclose(lines.points[:, 0], lines[VALUES], atol=1e-6)
+
+
 def test_a_range_resists_wild_vectors_and_centres_a_signed_field():
     values, valid = np.random.default_rng(0).normal(10, 1, 2000), np.ones(2000, bool)
     values[:100] = 500
