@@ -25,7 +25,7 @@ from hpst_physics.smoothing import resolved, smoothed
 from hpst_physics.validate import repaired
 
 _WORTH_A_FIT = 0.03  # the noise, over the velocity's spread, that filtering in time may leave
-_DIFFERENCED, _LONG, _FILTERED = 5, 21, 81  # steps
+_DIFFERENCED, _FEWEST_FILTERED, _LONG, _FILTERED = 5, 11, 21, 81  # steps
 _LARGEST_WINDOW = 3e7  # numbers held at once
 
 
@@ -67,18 +67,19 @@ def motion_at(
         motion = replace(motion, record=Series(times.tolist(), frames.__getitem__))
     still_noisy = fit_noise and noisy and noise_share(motion.flow) > _WORTH_A_FIT
     if still_noisy if options.surrogate == "auto" else name != "none":
-        if 1 < len(frames) < _LONG:
-            motion = _fitted(flow, frames, times, name, progress)
-        else:  # the filter knows the rate of change better than a model does, and one step is much quicker to fit
-            fitted = _fitted(flow, [motion.flow], np.zeros(1), name, progress)
-            motion = replace(motion, flow=fitted.flow, notes=(*motion.notes, fitted.notes[0]))
+        # The filter knows the rate of change as well as a model does, and one step is much quicker to fit.
+        fitted = _fitted(flow, [motion.flow], np.zeros(1), name, progress)
+        motion = replace(motion, flow=fitted.flow, notes=(*motion.notes, fitted.notes[0]))
     notes = [f"The velocity has about {noise:.1%} of noise, measured against its spread."] if noisy else []
+    if noisy and 1 < len(frames) < _LONG and not times[0] < 0 < times[-1]:
+        notes.append("At an end of so short a record, the time derivative is rough; --step takes one in the middle.")
     return replace(motion, notes=(*notes, *motion.notes))
 
 
 def _fitted(flow: Flow, frames: Sequence[Flow], times: Array, name: str, progress: Progress) -> Motion:
     bare, timed = [replace(_bare(frame), density=None) for frame in frames], len(frames) > 1
     model = fit(Series(times.tolist(), bare.__getitem__) if timed else bare[0], name, progress=progress)
+    times = times[_nearest(times)]
     predicted = (model.predict(flow, time=time if timed else None) for time in times)
     motion = _differenced(flow, [replace(flow, velocity=frame.velocity) for frame in predicted], times, True)
     return replace(motion, notes=(f"The velocity is that of {name}, fitted to it; see --surrogate.", *motion.notes))
@@ -108,10 +109,14 @@ def _of_model(model: Surrogate, flow: Flow, steady: bool) -> Motion:
 def _window(count: int, step: int, noisy: bool, size: int) -> list[int]:
     """The steps around this one. At an end of the record, the filter beats a difference even with no noise."""
     at_end = not 2 <= step < count - 2 and count >= _LONG
-    width = min(_FILTERED if noisy else _LONG if at_end else 0, int(_LARGEST_WINDOW / size))
-    width = max(width, _DIFFERENCED) if noisy or width == _LONG else _DIFFERENCED
+    width = min(_FILTERED if noisy else _LONG if at_end else 0, int(_LARGEST_WINDOW / size), count)
+    width = width if width >= _FEWEST_FILTERED else _DIFFERENCED
     start = int(np.clip(step - width // 2, 0, max(count - width, 0)))
     return list(range(start, min(start + width, count)))
+
+
+def _nearest(times: Array) -> Array:
+    return np.sort(np.abs(times).argsort()[:_DIFFERENCED])
 
 
 def _bare(flow: Flow) -> Flow:
@@ -130,25 +135,22 @@ def _differenced(flow: Flow, frames: Sequence[Flow], times: Array, noisy: bool) 
         [np.where(x.valid[:, None], three_wide(x.require("velocity"))[:, :width], np.nan) for x in frames], float
     )
     known = _fill_gaps(values, times)
+    snapshots = values.reshape(len(times), -1)
+    if not resolved(snapshots):
+        return Motion(flow, notes=("The steps are too far apart for a time derivative, which is left out.",))
     notes: tuple[str, ...] = ()
     if len(frames) > _DIFFERENCED:
-        found = smoothed(values.reshape(len(times), -1), times, 0.0)
+        velocity, rate = smoothed(snapshots, times, 0.0)
+        if noisy:
+            flow = replace(flow, velocity=np.where(here.valid[:, None], velocity.reshape(len(flow), -1), np.nan))
+            notes = (f"Noise is filtered in time, over {len(times)} steps.",)
     else:
-        found = (
-            (values, np.tensordot(_slope_weights(times, 2 if noisy else 4), values, 1)) if resolved(values) else None
-        )
-    if found is None:
-        return Motion(
-            flow, notes=("The steps are too far apart or too noisy for a time derivative, which is left out.",)
-        )
-    if noisy and len(frames) > _DIFFERENCED:
-        flow = replace(flow, velocity=np.where(here.valid[:, None], found[0].reshape(len(flow), -1), np.nan))
-        notes = (f"Noise is filtered in time, over {len(times)} steps.",)
+        rate = _slope_weights(times, 2 if noisy else 4) @ snapshots
     density_rate = None
     if varying_density(flow) is not None and all(frame.density is not None for frame in frames):
-        nearest = np.sort(np.abs(times).argsort()[:_DIFFERENCED])
+        nearest = _nearest(times)
         density_rate = _slope_weights(times[nearest], 4) @ np.array([frames[k].density for k in nearest], float)
-    return Motion(flow, np.where(known[:, None], found[1].reshape(len(flow), -1), np.nan), notes, density_rate)
+    return Motion(flow, np.where(known[:, None], rate.reshape(len(flow), -1), np.nan), notes, density_rate)
 
 
 def _slope_weights(times: Array, degree: int) -> Array:

@@ -9,27 +9,30 @@ from hpst_desktop.plugin import Array
 _SIGNAL_TO_NOISE = np.logspace(-2, 8, 31)
 
 
-def smoothed(snapshots: Array, times: Array, time: float) -> tuple[Array, Array] | None:
-    """The value and the rate of change at a time, from noisy snapshots of shape (T, M). None if they are too far apart.
+def smoothed(snapshots: Array, times: Array, time: float) -> tuple[Array, Array]:
+    """The value and the rate of change at a time, from noisy snapshots of shape (T, M).
 
     Each mode gets the oscillation and the memory that explain it best, so a periodic flow is followed to the very end
     of its record, where a one-sided difference would mostly measure noise.
     """
-    mean = snapshots.mean(axis=0)
-    changes = snapshots - mean
-    energies, signals = np.linalg.eigh(changes @ changes.T)
-    kept = energies > max(_noise_floor(energies[1:], snapshots.shape[1]), 1e-12 * energies[-1])
-    signals = signals[:, kept]
-    if not resolved(signals * np.sqrt(energies[kept])):
-        return None
+    mean, signals = snapshots.mean(axis=0), _signals(snapshots)[0]
     values, rates = _regress(signals, times - time)
-    return mean + (signals @ values) @ changes, (signals @ rates) @ changes
+    return mean + (signals @ values) @ (snapshots - mean), (signals @ rates) @ (snapshots - mean)
 
 
 def resolved(snapshots: Array) -> bool:
-    """Whether the steps follow the changes, with five or more to a period. Unrelated steps give a ratio of 3."""
-    bends, moves = (np.square(np.diff(snapshots, order, axis=0)) for order in (2, 1))
+    """Whether the steps follow all but the noise, with five or more to a period. Unrelated steps give a ratio of 3."""
+    signals, energies = _signals(snapshots)
+    bends, moves = (np.diff(signals, order, axis=0) ** 2 @ energies for order in (2, 1))
     return bool(not bends.size or bends.mean() <= 1.5 * moves.mean())
+
+
+def _signals(snapshots: Array) -> tuple[Array, Array]:
+    """The histories of the modes that stand above the noise, as unit columns, and their energies."""
+    changes = snapshots - snapshots.mean(axis=0)
+    energies, signals = np.linalg.eigh(changes @ changes.T)
+    kept = energies > max(_noise_floor(energies[1:], snapshots.shape[1]), 1e-12 * energies[-1])
+    return signals[:, kept], energies[kept]
 
 
 def _noise_floor(energies: Array, columns: int) -> float:

@@ -50,6 +50,13 @@ def test_noise_gaps_and_spurious_vectors_are_filtered_even_at_the_last_step():
     assert error(estimate[series[-1].valid], drifting_vortices(GRID, 6.0)[1][series[-1].valid]) < 0.1
 
 
+def test_noise_in_a_short_record_does_not_hide_its_time_derivative():
+    result = hpst.analyze(
+        drifting(0.05 * np.arange(5), noise=0.04), "pressure", step=2, viscosity=0.05, surrogate="none"
+    )
+    assert error(result["pressure_estimate"], drifting_vortices(GRID, 0.1)[1]) < 0.3
+
+
 def test_unrelated_frames_are_not_smoothed_into_their_mean():
     phases = np.random.default_rng(0).uniform(0, 2 * np.pi, 30)
     frames = drifting(np.arange(30)).map(
