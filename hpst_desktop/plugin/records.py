@@ -5,7 +5,7 @@ Each callable may be a `"module:function"` string, which is imported on first us
 """
 
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
@@ -65,7 +65,8 @@ class Model(Record):
     """`fit(training)` returns named arrays, and `restore(arrays)` makes a Predictor of them.
 
     The arrays are all that a model file holds. `presets` are named sets of options, and each entry of
-    `compared` gives the options for one row of `hpst compare`.
+    `compared` gives the options for one row of `hpst compare`. `searches` are named grids for `hpst tune`, which takes
+    the one named `default` unless it is given another.
     """
 
     fit: Function
@@ -73,6 +74,7 @@ class Model(Record):
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     compared: tuple[Mapping[str, Any], ...] = ({},)
     baseline: bool = False
+    searches: Mapping[str, Mapping[str, Sequence[Any]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

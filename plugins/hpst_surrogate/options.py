@@ -14,8 +14,8 @@ class StreamOptions:
     reject_spurious: bool = option(True, "Find spurious vectors, flag them, and keep them out of the fit.")
     centres: int = option(350, "Kernels on the finest broad level. More are slower.", minimum=10, maximum=2000)
     steps: int = option(
-        45,
-        "Steps of each graph network. With 0, all kernels of a level share one shape.",
+        100,
+        "Steps of the graph network; 45% of them in 3D, in time or with divergence. With 0 it is not used.",
         minimum=0,
     )
     modes: int = option(32, "The most spatial modes of a changing flow.", minimum=2, maximum=256)

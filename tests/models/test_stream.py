@@ -54,7 +54,7 @@ def test_the_network_does_better_than_fixed_shapes_on_a_wake():
     wake = hpst.read("wake", step=20)
     flow, labels = (
         hpst.Flow.from_arrays(wake.coordinates, wake.velocity),
-        [f"stream-gnn:centres=80,steps={n}" for n in (20, 0)],
+        [f"stream-gnn:centres=80,steps={n}" for n in (60, 0)],
     )
     errors = {row["model"]: row["rmse"] for row in hpst.compare(flow, labels, test_share=0.8)["models"]}
     assert errors[labels[0]] < 0.8 * errors[labels[1]]
@@ -152,6 +152,28 @@ def test_patches_add_detail_that_the_broad_kernels_cannot_hold():
     assert error(fitted(QUERIES), TRUE) < 0.2 * error(broad_only(QUERIES), TRUE)
     np.testing.assert_allclose(fitted.gradient(QUERIES), differences(fitted, QUERIES), atol=1e-5)
     assert np.abs(np.einsum("nii->n", fitted.gradient(QUERIES))).max() < 1e-9
+
+
+def test_noise_alone_adds_no_patches():
+    points = scattered(6000)
+    shear = np.column_stack([points[:, 1], 0.3 * points[:, 0]])
+    assert not len(fit(points, noisy(shear, 0.1), {"centres": 12, "steps": 4}).arrays["velocity.boxes"])
+
+
+@pytest.mark.parametrize("angle", [0, 0.5])
+def test_a_boundary_layer_on_cells_stretched_1000_to_1_is_resolved(angle):
+    def layer(x, y):
+        """The curl of d ln cosh(y / d), with a thickness d that grows along the wall."""
+        eta = y / (1e-3 * np.sqrt(x))
+        drift = (eta * np.tanh(eta) - np.logaddexp(eta, -eta) + np.log(2)) * 5e-4 / np.sqrt(x)
+        return np.column_stack([x, y]) @ turn, np.column_stack([np.tanh(eta), drift]) @ turn
+
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    along, up = np.linspace(1, 3, 80), np.geomspace(2e-5, 1, 70)
+    fitted = fit(*layer(*(x.ravel() for x in np.meshgrid(along, up))), {"centres": 200, "steps": 100})
+    between, true = layer(*(x.ravel() for x in np.meshgrid(along[1:] - 0.01, 1.07 * up[:-1])))
+    assert fitted.provenance["incompressible"]
+    assert error(fitted(between), true) < 0.05
 
 
 def drifting(points, times):

@@ -2,14 +2,15 @@
 
 import torch
 
+from hpst_surrogate.stream.detail import Detail, Refiner
 from hpst_surrogate.stream.kernels import Kind
 from hpst_surrogate.stream.learner import Learner
 from hpst_surrogate.stream.posterior import Observations, Posterior
-from hpst_surrogate.stream.weighing import neighbours_of
 
 _DECISIVE, _DECISIVE_PER_SAMPLE = 20.0, 0.25  # in log evidence
 _REAL_SHARE = 0.1
-_FAIR_MISS = 0.02  # of the spread
+_REAL_BLEND = 0.45
+_FAIR_MISS, _CLEAR_GAIN = 0.015, 0.6  # of the spread, and of that miss
 
 
 def kind_of_flow(learner: Learner, seen: Observations) -> Kind:
@@ -32,12 +33,18 @@ def kind_of_flow(learner: Learner, seen: Observations) -> Kind:
     return "general" if decisive and share > _REAL_SHARE else "solenoidal"
 
 
-def leaves_a_smooth_miss(residual: Observations) -> bool:
-    """Whether a full divergence-free fit still misses typical samples by a fair amount, and their neighbours alike.
+def needs_plain_bumps(share: float) -> bool:
+    """Whether fits of each component alone earn such a share of a blend as they do in measured flows."""
+    return share > _REAL_BLEND
 
-    Noise would differ between neighbours, so this is divergence that a few violent samples hid from the evidence.
+
+def needs_free_detail(solenoidal: Detail, refiner: Refiner) -> Detail | None:
+    """The detail with divergence, if typical samples are missed by a fair amount without and far less with it.
+
+    This is divergence that a few violent samples hid from the evidence.
     """
-    values = residual.values.flatten(1)
-    size = values.norm(dim=1).median()
-    roughness = (values - values[neighbours_of(residual.x)[:, :4]].mean(1)).norm(dim=1).median()
-    return bool(size > _FAIR_MISS and size > 2 * roughness)
+    typical = solenoidal.missed.median().sqrt()
+    if typical < _FAIR_MISS:
+        return None
+    free = refiner.fit("general")
+    return free if free.missed.median().sqrt() < _CLEAR_GAIN * typical else None

@@ -12,13 +12,16 @@ _MOST_MARKERS = 50_000
 _AROUND = 16
 
 
-def survey(x: Array, residual: Array, weight: Array, random: np.random.Generator) -> dict[str, Array]:
-    """Markers at some of the samples, each with its reach and its excess variance; and the noise level."""
-    stretch, sound = axis_stretch(x), weight > 0.5
-    x, squares = x[sound] / stretch, np.mean(residual[sound] ** 2, axis=1)
-    places, place = np.unique(x, axis=0, return_inverse=True)
+def survey(x: Array, checked: Array, squares: Array, random: np.random.Generator) -> dict[str, Array]:
+    """Markers at some of the samples, each with its reach and its excess variance; and the noise level.
+
+    `squares` are the squared misses at the places `checked`.
+    """
+    stretch = axis_stretch(x)
+    samples = np.unique(x, axis=0) / stretch
+    markers = samples[random.choice(len(samples), min(len(samples), _MOST_MARKERS), replace=False)]
+    places, place = np.unique(checked / stretch, axis=0, return_inverse=True)
     squares = np.bincount(place, squares) / np.bincount(place)
-    markers = places[random.choice(len(places), min(len(places), _MOST_MARKERS), replace=False)]
     local = squares[KDTree(places).query(markers, range(1, min(_AROUND, len(places)) + 1), workers=-1)[1]].mean(axis=1)
     reach = KDTree(markers).query(markers, [min(4 * x.shape[1], len(markers))], workers=-1)[0][:, 0]
     noise = np.median(local)

@@ -28,9 +28,10 @@ class Field:
         """Shape (N, c)."""
         return self.mean + self._summed(Expansion.__call__, inputs)
 
-    def gradient(self, inputs: Array) -> Array:
-        """Shape (N, c, d)."""
-        return self._summed(Expansion.gradient, inputs)
+    def values_and_gradient(self, inputs: Array) -> tuple[Array, Array]:
+        """Shapes (N, c) and (N, c, d)."""
+        jet = self._summed(Expansion.jet, inputs)
+        return self.mean + jet[..., -1], jet[..., :-1]
 
     def variance(self, inputs: Array) -> Array:
         """Of one component, from the posterior of the broad kernels."""
@@ -58,6 +59,7 @@ class Field:
         tensors = {
             "quadrics": torch.cat([part.quadrics for part in parts]),
             "coefficients": torch.cat([part.coefficients for part in parts]),
+            "draw_quadrics": self.draws.quadrics,
             "draws": self.draws.coefficients,
         }
         arrays = {name: tensor.cpu().numpy() for name, tensor in tensors.items()}
@@ -86,5 +88,5 @@ class Field:
             Expansion(quadrics[0], coefficients[0], BROAD),
             [Patch(Expansion(quadric, coefficient, COMPACT), box) for quadric, coefficient, box in compact],
             amplitudes,
-            Expansion(quadrics[0], torch.tensor(arrays["draws"]), BROAD),
+            Expansion(torch.tensor(arrays["draw_quadrics"]), torch.tensor(arrays["draws"]), BROAD),
         )

@@ -14,8 +14,8 @@ from torch import Tensor
 Kind = Literal["solenoidal", "general", "scalar"]
 
 # Both envelopes start out as exp(-r² / 2). The first has a long tail, and the second ends at r = COMPACT_REACH.
-BROAD, COMPACT = -4, 8
-COMPACT_REACH = 4.0
+BROAD, COMPACT = -4, 4
+COMPACT_REACH = (2 * COMPACT) ** 0.5
 _AFFINE_AMPLITUDE = 3.0
 
 
@@ -30,22 +30,27 @@ class Expansion:
     def __call__(self, x: Tensor) -> Tensor:
         """Shape (N, outputs)."""
         flat = self.coefficients.flatten(1)
-        return torch.cat([_applied(_envelope(_base(self.quadrics, X), self.power) @ flat, X) for X in self._blocks(x)])
+        return torch.cat([applied(envelopes(self.quadrics, X, self.power) @ flat, X) for X in self._blocks(x)])
 
-    def gradient(self, x: Tensor) -> Tensor:
-        """Shape (N, outputs, d)."""
+    def jet(self, x: Tensor) -> Tensor:
+        """The gradient, then the value, of each output. Shape (N, outputs, d + 1)."""
         d = x.shape[1]
         chain = 2 * self.power * torch.einsum("moa,mkb->mokab", self.coefficients, self.quadrics[:, :d]).flatten(1)
-        slopes, blocks = self.coefficients[..., :d].flatten(1), []
+        flat, blocks = self.coefficients.flatten(1), []
         for X in self._blocks(x):
             base = _base(self.quadrics, X)
             envelope = _envelope(base.clone(), self.power)
-            direct = envelope @ slopes
-            blocks.append(direct + _applied(envelope.div_(base.clamp_(min=1e-30)) @ chain, _squared(X)))
-        return torch.cat(blocks).view(len(x), -1, d)
+            maps = (envelope @ flat).view(len(X), -1, d + 1)
+            through = applied(envelope.div_(base.clamp_(min=1e-30)) @ chain, squared(X)).view(len(X), -1, d)
+            blocks.append(torch.cat([maps[..., :d] + through, applied(maps, X)[..., None]], 2))
+        return torch.cat(blocks)
+
+    def gradient(self, x: Tensor) -> Tensor:
+        """Shape (N, outputs, d)."""
+        return self.jet(x)[..., :-1]
 
     def _blocks(self, x: Tensor) -> Sequence[Tensor]:
-        return _homogeneous(x).split(max(1, (2**19 if x.is_cpu else 2**26) // len(self.quadrics)))
+        return homogeneous(x).split(max(1, (2**19 if x.is_cpu else 2**26) // len(self.quadrics)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +67,7 @@ class Basis:
 
     def design(self, x: Tensor, dtype: torch.dtype = torch.float64) -> Tensor:
         """Shape (N c, size). The quadratic form needs double precision, whatever the result's is."""
-        X, (count, channels, components, _) = _homogeneous(x), self.coefficients.shape
+        X, (count, channels, components, _) = homogeneous(x), self.coefficients.shape
         envelope = _envelope(_base(self.quadrics, X).to(dtype), self.power)
         linear = X.to(dtype) @ self.coefficients.to(dtype).permute(3, 2, 1, 0).flatten(1)
         return (linear.view(len(x), components, channels, count) * envelope[:, None, None]).view(-1, self.size)
@@ -123,24 +128,29 @@ def union(bases: Sequence[Basis]) -> Basis:
     return Basis(torch.cat([basis.quadrics for basis in bases]), coefficients, bases[0].power)
 
 
-def _homogeneous(x: Tensor) -> Tensor:
+def envelopes(quadrics: Tensor, X: Tensor, power: int) -> Tensor:
+    """Shape (N, M)."""
+    return _envelope(_base(quadrics, X), power)
+
+
+def homogeneous(x: Tensor) -> Tensor:
     return torch.nn.functional.pad(x, (0, 1), value=1)
 
 
-def _squared(X: Tensor) -> Tensor:
+def squared(X: Tensor) -> Tensor:
     return (X[:, :, None] * X[:, None]).flatten(1)
 
 
 def _base(quadrics: Tensor, X: Tensor) -> Tensor:
-    return _squared(X) @ quadrics.flatten(1).T
+    return squared(X) @ quadrics.flatten(1).T
 
 
 def _envelope(base: Tensor, power: int) -> Tensor:
     """By squaring, which is several times as fast as `pow`. It overwrites `base` unless autograd needs that."""
     if base.requires_grad:
         return base.reciprocal().square().square()  # only broad kernels are trained
-    return base.reciprocal_().square_().square_() if power == BROAD else base.relu_().square_().square_().square_()
+    return base.reciprocal_().square_().square_() if power == BROAD else base.relu_().pow_(power)
 
 
-def _applied(maps: Tensor, X: Tensor) -> Tensor:
+def applied(maps: Tensor, X: Tensor) -> Tensor:
     return (maps.view(len(X), -1, X.shape[1]) * X[:, None]).sum(2)

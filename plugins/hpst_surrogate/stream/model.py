@@ -16,7 +16,7 @@ from hpst_surrogate.stream.stages import Plan, fit_field
 from hpst_surrogate.stream.weighing import SPURIOUS_BELOW
 
 _BATCH = 200_000
-_CAUTION = 1.3  # the posterior takes the learned shapes as certain; this gives its intervals their due coverage
+_CAUTION = 1.5  # the posterior takes the learned shapes as certain; this gives its intervals their due coverage
 _NOTES = {
     ("solenoidal", True): "The data shows no real divergence, so the field is exactly divergence-free.",
     ("general", True): "The data has divergence (compressible flow, or a cut through 3D flow), so the field keeps it.",
@@ -37,7 +37,6 @@ def fit(training: Training, options: StreamOptions, progress: Progress) -> dict[
         decide=options.incompressible == "auto",
         reject=options.reject_spurious,
         steps=options.steps,
-        size=8 * options.centres,
         modes=options.modes,
     )
     fitted = fit_field(inputs, velocity[:, :d], d, plan, context)
@@ -45,7 +44,7 @@ def fit(training: Training, options: StreamOptions, progress: Progress) -> dict[
     sound[fitted.rows] = fitted.trust >= SPURIOUS_BELOW
     sound[count:] = True
 
-    scalar = replace(plan, kind="scalar", decide=False, steps=plan.steps // 3)
+    scalar = replace(plan, kind="scalar", decide=False, steps=plan.steps // 5)
     if velocity.shape[1] > d:
         crossing = replace(scalar, name="the crossing velocity")
         fields["crossing"] = fit_field(inputs[sound], velocity[sound, d:], d, crossing, context).field
@@ -55,8 +54,7 @@ def fit(training: Training, options: StreamOptions, progress: Progress) -> dict[
             training.inputs[known], training.pressure[known, None], d, pressure, context
         ).field
 
-    used = inputs[fitted.rows]
-    coverage = survey(used[:, :d], velocity[fitted.rows, :d] - fitted.field.values(used), fitted.trust, context.random)
+    coverage = survey(inputs[fitted.rows[fitted.trust > 0.5], :d], fitted.places, fitted.missed, context.random)
     facts = {
         "incompressible": fitted.kind == "solenoidal",
         "noise": coverage.pop("noise"),
@@ -79,13 +77,13 @@ def restore(arrays: Mapping[str, Array]) -> Predictor:
     coverage, spurious, d = Coverage(group("coverage")), KDTree(arrays["spurious"]), len(parts[0].mean)
 
     def predict_batch(inputs: Array, details: bool) -> dict[str, Array]:
-        predicted = {"velocity": np.hstack([part.values(inputs) for part in parts])}
         if not details:
-            return predicted
+            return {"velocity": np.hstack([part.values(inputs) for part in parts])}
+        velocity, gradient = map(np.hstack, zip(*(part.values_and_gradient(inputs) for part in parts), strict=True))
+        predicted = {"velocity": velocity, "gradient": gradient}
         outside, excess = coverage(inputs[:, :d])
         if (amplitudes := parts[0].amplitudes) is not None:
             outside |= (inputs[:, -1] < amplitudes.t[0] - 1e-9) | (inputs[:, -1] > amplitudes.t[-1] + 1e-9)
-        predicted["gradient"] = np.hstack([part.gradient(inputs) for part in parts])
         predicted |= {"uncertainty": np.sqrt(_CAUTION**2 * parts[0].variance(inputs) + excess), "outside": outside}
         predicted["spurious"] = np.isfinite(spurious.query(inputs, distance_upper_bound=1e-9)[0])
         return predicted | ({"pressure": pressure.values(inputs)[:, 0]} if pressure else {})

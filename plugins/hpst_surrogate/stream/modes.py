@@ -10,6 +10,7 @@ from scipy.sparse.linalg import spsolve
 from torch import Tensor
 
 from hpst_desktop.plugin import Array
+from hpst_surrogate.stream.conjugate import conjugate_gradients
 from hpst_surrogate.stream.kernels import Basis, Expansion
 from hpst_surrogate.stream.learner import Context
 from hpst_surrogate.stream.posterior import Observations, Posterior
@@ -80,20 +81,9 @@ class Modes:
                 + weights / posterior.scales
             )
 
-        weights = posterior.weights
-        residual = pull_back(self._values) - hessian(weights)
-        direction = posterior.apply_covariance(residual)
-        size = (residual * direction).sum()
-        for _ in range(25):
-            if size < 1:  # in units of the log likelihood
-                break
-            curved = hessian(direction)
-            step = size / (direction * curved).sum()
-            weights, residual = weights + step * direction, residual - step * curved
-            steered = posterior.apply_covariance(residual)
-            size, previous = (residual * steered).sum(), size
-            direction = steered + size / previous * direction
-        return weights
+        steps = conjugate_gradients(hessian, posterior.apply_covariance, pull_back(self._values), posterior.weights)
+        # The residual's size is in units of the log likelihood.
+        return next(weights for done, (weights, size) in enumerate(steps) if size < 1 or done == 25)
 
     def _solve_amplitudes(self) -> None:
         knots, count = self._splines.shape[1], self.fields.shape[2] - 1

@@ -1,22 +1,16 @@
-"""Fit what the broad kernels missed with compact ones, a box at a time, so that cost grows linearly."""
+"""Compact kernels, grouped in boxes so that the cost of using them grows linearly."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 
-from hpst_surrogate.stream.centres import place_centres
-from hpst_surrogate.stream.kernels import COMPACT, COMPACT_REACH, Expansion, Kind, channel_count, make_basis
-from hpst_surrogate.stream.learner import Context
-from hpst_surrogate.stream.posterior import Observations, Posterior, diagnose
-from hpst_surrogate.stream.weighing import evened, neighbours_of
-
-_FUNCTIONS = 320  # in a patch
-_MOST_SAMPLES = 2500  # that a patch is fitted to
-_UNEVEN = 5.0  # mean over median of the squared misses; white noise gives 1.4
-_CLOSE_ENOUGH = 1e-3  # of the field's spread
+from hpst_desktop.plugin import Array
+from hpst_surrogate.stream.kernels import Basis, Expansion, applied, envelopes, homogeneous, squared
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,91 +35,54 @@ class BoxIndex:
         return self._order[start:end][((slab >= box[0, 1:]) & (slab <= box[1, 1:])).all(1)]
 
 
-def fit_patches(
-    residual: Observations, kind: Kind, stretch: Tensor, resolved: int, context: Context
-) -> tuple[list[Patch], Observations]:
-    """Levels from coarse to fine, from `resolved` centres to one for every other sample. Also what is left."""
-    count = _FUNCTIONS // channel_count(kind, residual.x.shape[1])
-    residual, index, patches = (
-        replace(residual, values=residual.values.clone(), weight=residual.trust),
-        BoxIndex(residual.x),
-        list[Patch](),
-    )
-    places = (residual.x / stretch).cpu().numpy()
-    finest = len(residual) // 2
-    totals = [finest // 4**level for level in range(12) if finest // 4**level > resolved][::-1]
-    for level, total in enumerate(totals):
-        leaves = list(_leaves(places, np.arange(len(places)), len(places) * count // total))
-        for done, leaf in enumerate(leaves):
-            if context.progress.cancelled:
-                return patches, residual
-            context.progress.report(f"Refining, level {level + 1} of {len(totals)}", done + 1, len(leaves))
-            own = residual.rows(context.tensor(leaf))
-            if _mean_square(own) > _CLOSE_ENOUGH**2:
-                centres = len(leaf) * total // len(places)
-                if found := _fit_patch(own, centres, residual, index, kind, stretch, context):
-                    patch, rows = found
-                    residual.values[rows] -= patch.field(residual.x[rows]).view(len(rows), *own.values.shape[1:])
-                    patches.append(patch)
-    return patches, residual
+class SparseDesign:
+    """A compact basis at fixed places, as a linear map. Only the envelopes are stored, whatever the channels."""
+
+    def __init__(self, basis: Basis, sizes: Sequence[int], boxes: Tensor, x: Tensor) -> None:
+        """The basis's kernels come in groups of the given sizes, one for each box."""
+        self._basis, self._X, index = basis, homogeneous(x), BoxIndex(x)
+        blocks, moments = [], []
+        for quadrics, box in zip(basis.quadrics.split(list(sizes)), boxes, strict=True):
+            rows = index.within(box)
+            envelope = envelopes(quadrics, self._X[rows], basis.power).T
+            moments.append(envelope.square() @ squared(self._X[rows]))
+            block = sparse.csr_array(envelope.cpu().numpy())
+            columns = rows.int().cpu().numpy()[block.indices]
+            blocks.append(sparse.csr_array((block.data, columns, block.indptr), (len(quadrics), len(x))))
+        by_kernel = sparse.vstack(blocks, format="csr")
+        del blocks
+        self._by_kernel, self._by_place = (_as_tensor(y, x.device) for y in (by_kernel, by_kernel.T.tocsr()))
+        self._moments = torch.cat(moments).view_as(basis.quadrics)
+
+    def __call__(self, weights: Tensor) -> Tensor:
+        """From shape (size, K) to (N, c, K)."""
+        maps = self._by_place @ self._basis.weighted(weights).coefficients.flatten(1)
+        return applied(maps, self._X).view(len(self._X), -1, weights.shape[1])
+
+    def transposed(self, values: Tensor) -> Tensor:
+        """From shape (N, c, K) to (size, K)."""
+        moments = self._by_kernel @ (values[..., None] * self._X[:, None, None]).flatten(1)
+        moments = moments.view(len(moments), 1, *values.shape[1:], -1)
+        return (moments * self._basis.coefficients[:, :, :, None]).sum((2, 4)).transpose(0, 1).flatten(0, 1)
+
+    def column_squares(self, component_weights: Tensor) -> Tensor:
+        """Shape (size, 1)."""
+        maps = self._basis.coefficients
+        return (((maps @ self._moments[:, None]) * maps).sum(3) @ component_weights).T.reshape(-1, 1).clamp(min=0)
 
 
-def _fit_patch(
-    own: Observations,
-    count: int,
-    residual: Observations,
-    index: BoxIndex,
-    kind: Kind,
-    stretch: Tensor,
-    context: Context,
-) -> tuple[Patch, Tensor] | None:
-    """None unless the patch predicts left-out samples better than zero does."""
-    x = (own.x[context.some(len(own), 8 * count)] / stretch).cpu().numpy()
-    if len(np.unique(x, axis=0)) < 8:
-        return None
-    centres = place_centres(x, x[:, :0], count, context.random, levels=1)
-    logs = context.tensor(centres.log_aspect + (centres.log_size + 0.3)[:, None, None] * np.eye(x.shape[1]))
-    points = context.tensor(centres.points) * stretch
-    reach = COMPACT_REACH * torch.matrix_exp(-logs).norm(dim=2) * stretch
-    box = torch.stack([(points - reach).amin(0), (points + reach).amax(0)])
-    rows = index.within(box)
-
-    # Amplitudes follow the local miss, so that a patch can be bold at a singularity and quiet around it.
-    near = residual.rows(rows[context.some(len(rows), 8 * _MOST_SAMPLES)])
-    ones = points.new_ones(len(points), 1)
-    cover = make_basis("scalar", points, torch.matrix_exp(logs), ones, stretch, COMPACT).design(near.x)
-    energy = (near.weight * near.values.square().mean((1, 2))) @ cover / cover.sum(0).clamp(min=1e-9)
-    amplitudes = energy.sqrt()[:, None].expand(-1, channel_count(kind, x.shape[1]))
-    basis = make_basis(kind, points, torch.matrix_exp(logs), amplitudes, stretch, COMPACT)
-
-    near = near.rows(cover.amax(1) > 1e-3)
-    near = near.rows(context.some(len(near), _MOST_SAMPLES))
-    design = basis.design(near.x)
-    even = Posterior(near, basis, design)
-    found = diagnose(near, design, even)[0]
-    trials = [(found, even)]
-    if found.missed.mean() > _UNEVEN * found.missed.median():  # a shock or a singularity
-        weighed = evened(near, found, neighbours_of(near.x))
-        uneven = Posterior(weighed, basis, design)
-        trials.append((diagnose(weighed, design, uneven)[0], uneven))
-    missed, posterior = min(((_mean_miss(near, x.missed), fit) for x, fit in trials), key=lambda trial: trial[0])
-    better = missed < 0.99 * _mean_miss(near, near.values.square().mean((1, 2)))
-    return (Patch(basis.weighted(posterior.weights), box), rows) if better else None
-
-
-def _mean_miss(seen: Observations, squares: Tensor) -> float:
-    """Absolute and not squared, so that a few violent samples do not decide for all."""
-    return float((seen.weight * squares.sqrt()).mean())
-
-
-def _mean_square(seen: Observations) -> float:
-    return float((seen.weight * seen.values.square().mean((1, 2))).mean())
-
-
-def _leaves(x: np.ndarray, rows: np.ndarray, most: int) -> Iterator[np.ndarray]:
+def leaves(x: Array, rows: Array, most: int) -> Iterator[Array]:
+    """The rows in compact groups, by halving along the widest axis."""
     if len(rows) <= most:
         yield rows
         return
     along = x[rows, np.ptp(x[rows], axis=0).argmax()]
     for half in np.array_split(rows[along.argpartition(len(rows) // 2)], 2):
-        yield from _leaves(x, half, most)
+        yield from leaves(x, half, most)
+
+
+def _as_tensor(matrix: sparse.csr_array, device: torch.device) -> Tensor:
+    matrix.sort_indices()
+    with warnings.catch_warnings(action="ignore"):  # torch says that the format is in beta
+        starts, columns, values = map(torch.as_tensor, (matrix.indptr, matrix.indices, matrix.data))
+        return torch.sparse_csr_tensor(starts, columns, values, matrix.shape, device=device, check_invariants=False)

@@ -11,7 +11,9 @@ from hpst_surrogate.stream.kernels import Basis
 _LEAST_NOISE = {torch.float32: 5e-4, torch.float64: 1e-5}
 _JITTER = {torch.float32: 3e-6, torch.float64: 1e-14}
 _LEAST_KEPT = {torch.float32: 0.01, torch.float64: 1e-6}  # leverages are known no better than this
+_RESOLVED = 1e-15  # of the largest eigenvalue
 _BLOCK_ENTRIES = 2**22
+_PANEL = 256
 _DRAWS = 24
 
 
@@ -37,6 +39,30 @@ class Observations:
     def row_weights(self) -> Tensor:
         return self.weight.repeat_interleave(self.values.shape[1])[:, None]
 
+    @property
+    def energy(self) -> Tensor:
+        return self.weight @ self.values.square().sum((1, 2))
+
+    @property
+    def count(self) -> Tensor:
+        """Of the values that are trusted."""
+        return self.trust.sum() * self.values[0].numel()
+
+
+def normal_equations(seen: Observations, basis: Basis, design: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """The Gram matrix's lower triangle, and the moments. Without a `design`, it is made a block at a time."""
+    gram, moment = seen.x.new_zeros(basis.size, basis.size), seen.x.new_zeros(basis.size, seen.values.shape[2])
+    rows = len(seen) if design is not None else max(256, _BLOCK_ENTRIES // (basis.size * seen.values.shape[1]))
+    for start in range(0, len(seen), rows):
+        block = seen.rows(slice(start, start + rows))
+        root, columns = block.row_weights.sqrt(), basis.design(block.x) if design is None else design
+        scaled = columns * root.to(columns)
+        for first in range(0, basis.size, _PANEL):  # only the lower triangle, which halves the work
+            end = first + _PANEL
+            gram[first:end, :end] += scaled[:, first:end].T @ scaled[:, :end]
+        moment += scaled.T.double() @ (root * block.values.flatten(0, 1))
+    return gram, moment
+
 
 class Posterior:
     """Field k has weights N(0, scale_k) and all share one noise variance. MacKay's updates find both.
@@ -45,23 +71,15 @@ class Posterior:
     """
 
     def __init__(self, seen: Observations, basis: Basis, design: Tensor | None = None) -> None:
-        """Without a `design`, it is made a block at a time, so that memory does not grow with the samples."""
-        precision, components = torch.float64 if design is None else design.dtype, seen.values.shape[1]
-        gram, moment = seen.x.new_zeros(basis.size, basis.size), seen.x.new_zeros(basis.size, seen.values.shape[2])
-        rows = len(seen) if design is not None else max(256, _BLOCK_ENTRIES // (basis.size * components))
-        for start in range(0, len(seen), rows):
-            block = seen.rows(slice(start, start + rows))
-            root = block.row_weights.sqrt()
-            scaled = (basis.design(block.x) if design is None else design) * root.to(precision)
-            gram += scaled.T @ scaled
-            moment += scaled.T.double() @ (root * block.values.flatten(0, 1))
+        precision = torch.float64 if design is None else design.dtype
+        gram, moment = normal_equations(seen, basis, design)
         gram.diagonal().mul_(1 + _JITTER[precision])
         values, self._vectors = torch.linalg.eigh(gram)
-        self._values, self._projected = values.clamp(min=0)[:, None], self._vectors.T @ moment
+        # A negative eigenvalue shows how large the rounding is. Below that, a fit would seem better than exact.
+        rounding = torch.maximum(-3 * values[0], _RESOLVED * values[-1])
+        self._values, self._projected = (values + rounding)[:, None], self._vectors.T @ moment
 
-        energy = (seen.row_weights * seen.values.flatten(0, 1).square()).sum()
-        count = seen.trust.sum() * components * seen.values.shape[2]
-        least = _LEAST_NOISE[precision] ** 2
+        energy, count, least = seen.energy, seen.count, _LEAST_NOISE[precision] ** 2
         self.noise, self.scales = (0.01 * energy / count).clamp(min=least), torch.ones_like(moment[0])
         for _ in range(30):
             mean, used = self._mean(), (self._values * self._variances() / self.noise).sum(0)
@@ -72,6 +90,23 @@ class Posterior:
         fit = (energy - (self._mean() * self._projected).sum()) / self.noise
         volume = (self.scales / self._variances()).log().sum() + count * self.noise.log()
         self.log_evidence = float(-(fit + volume) / 2)
+
+    def cross_validate(self, seen: Observations, design: Tensor) -> Tensor:
+        """Take the prior scale that misses left-out samples least, and return those misses, of shape (N, c K).
+
+        Unlike the evidence, this does not need the noise to be white, which that of PIV is not.
+        """
+        turned, trials = design @ self._vectors, []
+        shares = turned.square() * seen.row_weights / self.noise
+        for scales in self.scales.mean() * torch.logspace(-2, 4, 19).to(self.scales)[:, None]:
+            self.scales = scales.expand_as(self.scales)
+            kept = (1 - shares @ self._variances()).clamp(min=_LEAST_KEPT[design.dtype])
+            trials.append(
+                (((seen.values.flatten(0, 1) - turned @ self._mean()) / kept).view(len(seen), -1), self.scales)
+            )
+        misses, self.scales = min(trials, key=lambda trial: float(seen.trust @ trial[0].square().sum(1)))
+        self.weights = self._vectors @ self._mean()
+        return misses
 
     def covariance(self) -> Tensor:
         """Of the weights, summed over the fields."""

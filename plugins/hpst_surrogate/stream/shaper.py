@@ -10,6 +10,7 @@ from hpst_surrogate.stream.graph import DIRECTIONS, FEATURES, Graph
 from hpst_surrogate.stream.kernels import BROAD, Basis, Kind, channel_count, make_basis
 
 _HIDDEN = 32
+_LOG_ASPECT, _LOG_FINEST = 5.0, 13.0  # beyond these, rounding would spoil the quadratic forms
 
 
 class Shaper(nn.Module):
@@ -43,7 +44,10 @@ class Shaper(nn.Module):
                 h = silu(layer.receive(h, x, layer.send(h, x), graph.neighbours))
             outputs = outputs + self.read_out(torch.cat([h, graph.features], 1)) / 2
         size, gains, amplitudes = outputs.double().clamp(-12, 6).tensor_split([1, 1 + DIRECTIONS], dim=1)
-        isotropic = (graph.log_size + size[:, 0] / 2)[:, None, None] * torch.eye(dimension).to(size)
-        shapes = torch.matrix_exp(isotropic + torch.einsum("mi,miab->mab", gains, graph.directions))
+        aspect = torch.einsum("mi,miab->mab", gains, graph.directions)
+        extent = (aspect.square().sum((1, 2), keepdim=True) + 1e-12).sqrt()
+        held = extent.clamp(max=_LOG_ASPECT)
+        isotropic = torch.minimum((graph.log_size + size[:, 0] / 2)[:, None, None], _LOG_FINEST - held)
+        shapes = torch.matrix_exp(isotropic * torch.eye(dimension).to(size) + aspect * held / extent)
         amplitudes = amplitudes[:, : channel_count(kind, dimension)].exp()
         return make_basis(kind, graph.points * stretch, shapes, amplitudes, stretch, BROAD)

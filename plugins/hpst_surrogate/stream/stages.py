@@ -1,24 +1,28 @@
 """The stages of fitting one field, steady or changing."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from torch import Tensor
 
 from hpst_desktop.plugin import Array
-from hpst_surrogate.stream.compressibility import kind_of_flow, leaves_a_smooth_miss
+from hpst_surrogate.stream.compressibility import kind_of_flow, needs_free_detail, needs_plain_bumps
+from hpst_surrogate.stream.detail import Detail, Refiner
 from hpst_surrogate.stream.field import Field
-from hpst_surrogate.stream.kernels import Basis, Expansion, Kind, channel_count
+from hpst_surrogate.stream.kernels import Expansion, Kind, channel_count
 from hpst_surrogate.stream.learner import Context, Learner
 from hpst_surrogate.stream.modes import Modes
-from hpst_surrogate.stream.patches import fit_patches
 from hpst_surrogate.stream.posterior import Diagnosis, Observations, Posterior
-from hpst_surrogate.stream.stacking import stacked_fit
+from hpst_surrogate.stream.stacking import Broad, best_weights, plain_fit, plain_share
 from hpst_surrogate.stream.weighing import evened, neighbours_of, weighed
+from hpst_surrogate.stream.widening import WideFit
 
 _SKETCH_STEPS = 10
-_STEPS_BEFORE_DECIDING = 9
-_MOST_ROWS = 40_000  # values that the broad kernels are solved on; patches then see them all
+_STEPS_BEFORE_DECIDING = {2: 9, 3: 3}  # by dimension
+_COSTLY_SHARE = 0.45  # of the steps, where each has several channels or fields and so costs several times as much
+_NARROW, _MODAL, _WIDE = 3, 4, {2: 11, 3: 15}  # basis functions for each centre of the finest level
+_MOST_ROWS = 40_000  # values that the broad kernels are solved on; the detail then sees them all
 _MOST_PLACES, _MOST_SAMPLES = 25_000, 1_500_000  # of a changing flow
 
 
@@ -29,18 +33,19 @@ class Plan:
     decide: bool  # whether the data may narrow a general flow to a solenoidal one
     reject: bool  # spurious vectors
     steps: int
-    size: int  # basis functions in the final solve
     modes: int
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`rows` are the samples that were used, and `trust` the trust in each."""
+    """`rows` are the samples that were used, and `trust` the trust in each. `missed` has squares, at `places`."""
 
     field: Field
     kind: Kind
     rows: Array
     trust: Array
+    places: Array
+    missed: Array
 
 
 def fit_field(inputs: Array, values: Array, dimension: int, plan: Plan, context: Context) -> Fitted:
@@ -51,7 +56,7 @@ def fit_field(inputs: Array, values: Array, dimension: int, plan: Plan, context:
     scaled = (values - mean) / (spread or 1)
     fit = _fit_steady if inputs.shape[1] == dimension else _fit_changing
     fitted = fit(inputs, scaled, mean / (spread or 1), plan, context)
-    return replace(fitted, field=replace(fitted.field, mean=mean, spread=spread))
+    return replace(fitted, field=replace(fitted.field, mean=mean, spread=spread), missed=fitted.missed * spread**2)
 
 
 def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Context) -> Fitted:
@@ -60,31 +65,55 @@ def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Conte
     if plan.reject:  # the median test, to keep the wildest vectors out of the first fit
         seen = weighed(seen, Diagnosis.of_residual(seen, seen.values[neighbours].median(1).values, 0.01), neighbours)
     learner = Learner(seen, plan.kind, mean, plan.name, context)
+    seen = _shape_kernels(seen, learner, plan)
+
+    context.progress.report(f"Solving for {plan.name}")
+    seen, broad, kind = _solve_broad(seen, learner, neighbours, plan, context)
+    refiner = _refiner(seen, broad, mean, context)
+    detail = refiner.fit(kind)
+    if plan.decide and kind == "solenoidal" and (free := needs_free_detail(detail, refiner)):
+        kind, detail = "general", free
+    checked = (y.cpu().numpy() for y in (seen.trust, detail.x, detail.missed))
+    return Fitted(_field(broad, detail, len(mean)), kind, np.arange(len(x)), *checked)
+
+
+def _shape_kernels(seen: Observations, learner: Learner, plan: Plan) -> Observations:
+    """Trains the learner, and lets the evidence decide its kind on the way."""
+    dimension = seen.x.shape[1]
     seen = learner.train(seen, _SKETCH_STEPS, reject=plan.reject)
-    learner.listen(_solved(seen.rows(learner.rows), learner.basis(), context)[0])
-    early = min(plan.steps // 4, _STEPS_BEFORE_DECIDING) if x.shape[1] == 2 else min(plan.steps, 3)
+    basis = learner.basis()
+    learner.listen(basis.weighted(Posterior(seen.rows(learner.rows), basis).weights))
+    early = min(plan.steps // 4, _STEPS_BEFORE_DECIDING[dimension])
     seen = learner.train(seen, early, reject=plan.reject, settle=False)
     if plan.decide:
         learner.kind = kind_of_flow(learner, seen)
-    seen = learner.train(seen, plan.steps - early, reject=plan.reject)
-    if channel_count(learner.kind, x.shape[1]) == 1:  # with more channels, a step costs several times as much
-        learner.add_network()
-        seen = learner.train(seen, plan.steps, reject=plan.reject)
+    steps = plan.steps if channel_count(learner.kind, dimension) == 1 else round(_COSTLY_SHARE * plan.steps)
+    return learner.train(seen, steps - early, reject=plan.reject)
 
-    context.progress.report(f"Solving for {plan.name}")
-    if len(seen) == len(learner.rows):
-        broad, draws, seen = stacked_fit(
-            seen, learner, plan.size, neighbours, context, reject=plan.reject, undecided=plan.decide
-        )
+
+def _solve_broad(
+    seen: Observations, learner: Learner, neighbours: Tensor, plan: Plan, context: Context
+) -> tuple[Observations, Broad, Kind]:
+    """A narrow basis settles the weights of the samples and gives the uncertainty; a wide one gives the field."""
+    narrow, few = learner.basis(_NARROW * context.centres), len(seen) == len(learner.rows)
+    if few:
+        seen, posterior = best_weights(seen, narrow, neighbours, reject=plan.reject)
+        part = seen
     else:
-        rough, _, noise = _solved(seen.rows(learner.rows), learner.basis(plan.size // 2), context)
-        found = Diagnosis.of_residual(seen, rough(seen.x).view_as(seen.values), noise)
+        rough = Posterior(seen.rows(learner.rows), narrow)
+        found = Diagnosis.of_residual(seen, narrow.weighted(rough.weights)(seen.x).view_as(seen.values), rough.noise)
         seen = weighed(seen, found, neighbours) if plan.reject else seen
-        # What the broad kernels cannot resolve would make them ring, so it is left to the patches.
-        part = evened(seen, found, neighbours).rows(context.some(len(seen), _MOST_ROWS // values.shape[1]))
-        broad, draws, _ = _solved(part, learner.basis(plan.size), context)
-    field = _refined(seen, broad, draws, learner, context, undecided=plan.decide)
-    return Fitted(field, learner.kind, np.arange(len(x)), seen.trust.cpu().numpy())
+        # What the broad kernels cannot resolve would make them ring, so it is left to the detail.
+        part = evened(seen, found, neighbours).rows(context.some(len(seen), _MOST_ROWS // seen.values.shape[1]))
+        posterior = Posterior(part, narrow)
+    wide = WideFit(part, learner.basis(_WIDE[seen.x.shape[1]] * context.centres), posterior, context)
+    broad = Broad(wide.field, narrow.weighted(posterior.draws(context.generator())))
+    if few and (plan.decide or learner.kind != "solenoidal"):
+        plain, misses = plain_fit(seen, learner.stretch, context)
+        share = partial(plain_share, wide.misses(), misses, seen.trust)
+        if learner.kind != "solenoidal" or needs_plain_bumps(share(wary=False)):
+            return seen, broad.blended(plain, share(wary=True)), plan.kind
+    return seen, broad, learner.kind
 
 
 def _fit_changing(inputs: Array, values: Array, mean: Array, plan: Plan, context: Context) -> Fitted:
@@ -105,47 +134,32 @@ def _fit_changing(inputs: Array, values: Array, mean: Array, plan: Plan, context
             modes.weight = weighed(samples, found, neighbours).trust.cpu().numpy()
         return modes.alternate(learner.basis(size), 1 if context.progress.cancelled else rounds)
 
-    learner = Learner(modes.observations(), plan.kind, mean, plan.name, context)
+    learner, steps = Learner(modes.observations(), plan.kind, mean, plan.name, context), _COSTLY_SHARE * plan.steps
     alternate(0, 1)
     modes.add_modes(learner.basis(), plan.modes)
     alternate(0, 4)
     learner.train(modes.observations(), _SKETCH_STEPS)
     learner.listen(alternate(0, 3)[0])
-    learner.train(modes.observations(), plan.steps // 2, settle=False)
+    learner.train(modes.observations(), int(steps / 2), settle=False)
     alternate(0, 2)
     if plan.decide:
         learner.kind = kind_of_flow(learner, modes.observations())
-    learner.train(modes.observations(), plan.steps // 2)
-    broad, draws = alternate(plan.size // 2, 3)
-    field = _refined(modes.observations(), broad, draws, learner, context)
-    return Fitted(replace(field, amplitudes=modes.amplitudes), learner.kind, rows, modes.weight)
-
-
-def _solved(seen: Observations, basis: Basis, context: Context) -> tuple[Expansion, Expansion, Tensor]:
-    """The field, its draws, and the noise variance."""
-    posterior = Posterior(seen, basis)
-    return basis.weighted(posterior.weights), basis.weighted(posterior.draws(context.generator())), posterior.noise
+    learner.train(modes.observations(), int(steps / 2))
+    broad = Broad(*alternate(_MODAL * context.centres, 3))
+    detail = _refiner(modes.observations(), broad, mean, context).fit(learner.kind)
+    field, sound = replace(_field(broad, detail, len(mean)), amplitudes=modes.amplitudes), rows[modes.weight > 0.5]
+    missed = np.mean((values[sound] - field.values(inputs[sound])) ** 2, axis=1)
+    return Fitted(field, learner.kind, rows, modes.weight, inputs[sound, :-1], missed)
 
 
 def _unweighed(x: Array, values: Array, context: Context) -> Observations:
     return Observations(*map(context.tensor, (x, values[:, :, None], np.ones(len(x)), np.ones(len(x)))))
 
 
-def _refined(
-    seen: Observations,
-    broad: Expansion,
-    draws: Expansion,
-    learner: Learner,
-    context: Context,
-    *,
-    undecided: bool = False,
-) -> Field:
-    residual, resolved = (
-        replace(seen, values=seen.values - broad(seen.x).view_as(seen.values)),
-        len(broad.quadrics) // 2,
-    )
-    patches, left = fit_patches(residual, learner.kind, learner.stretch, resolved, context)
-    if undecided and learner.kind == "solenoidal" and patches and leaves_a_smooth_miss(left):
-        learner.kind = "general"
-        patches = fit_patches(residual, learner.kind, learner.stretch, context.centres // 4, context)[0]
-    return Field(np.zeros(seen.values.shape[1]), 1, broad, patches, None, draws)
+def _refiner(seen: Observations, broad: Broad, mean: Array, context: Context) -> Refiner:
+    residual = replace(seen, values=seen.values - broad.field(seen.x).view_as(seen.values))
+    return Refiner(residual, seen.values[:, :, 0] + context.tensor(mean), context)
+
+
+def _field(broad: Broad, detail: Detail, components: int) -> Field:
+    return Field(np.zeros(components), 1, broad.field, detail.patches, None, broad.draws)
