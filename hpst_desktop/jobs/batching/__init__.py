@@ -1,0 +1,1 @@
+"""One analysis, fit or conversion, applied to many files or frames."""
