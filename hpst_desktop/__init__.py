@@ -11,7 +11,11 @@ from hpst_desktop.analysis import analyze, prove
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.units import Units
+from hpst_desktop.designs.comparison import compare_cases
+from hpst_desktop.designs.fitting import fit_cases
+from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.errors import HpstError, InputError
+from hpst_desktop.host import load_plugin
 from hpst_desktop.learning.comparison import Comparison, compare
 from hpst_desktop.learning.fitting import fit
 from hpst_desktop.learning.model_file import load_model
@@ -25,6 +29,7 @@ from hpst_desktop.summary import info
 from hpst_desktop.writing import write
 
 __all__ = [
-    "Comparison", "Flow", "HpstError", "InputError", "Progress", "Result", "Series", "Surrogate", "Units",
-    "analyze", "compare", "fit", "info", "load_model", "prove", "read", "read_series", "render", "run", "view", "write",
+    "Comparison", "DesignSurrogate", "Flow", "HpstError", "InputError", "Progress", "Result", "Series", "Surrogate",
+    "Units", "analyze", "compare", "compare_cases", "fit", "fit_cases", "info", "load_model", "load_plugin", "prove",
+    "read", "read_series", "render", "run", "view", "write",
 ]  # fmt: skip

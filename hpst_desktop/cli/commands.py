@@ -9,6 +9,7 @@ from typing import Any
 import hpst_desktop as hpst
 from hpst_desktop import Flow, InputError, Result, Series
 from hpst_desktop.analysis import run_tool
+from hpst_desktop.cli import designs
 from hpst_desktop.cli.flags import given
 from hpst_desktop.cli.printing import progress_bar
 from hpst_desktop.data.read_options import ReadOptions
@@ -77,6 +78,8 @@ def render(arguments: Namespace) -> Result:
 
 
 def fit(arguments: Namespace) -> Result:
+    if arguments.cases:
+        return designs.fit(arguments)
     data, options = _data(arguments), _model_options(arguments)
     origin = hpst.read(data).origin
     check_target(arguments.output, origin.files)
@@ -89,6 +92,12 @@ def fit(arguments: Namespace) -> Result:
 
 def predict(arguments: Namespace) -> Result:
     model, writer = hpst.load_model(arguments.file), writer_for(arguments.output)
+    if isinstance(model, hpst.DesignSurrogate):
+        return designs.predict(model, arguments)
+    if arguments.settings:
+        raise InputError(f"{arguments.file} was fitted to one flow, so it has no parameters to --set")
+    if arguments.source is None and arguments.grid is None:
+        raise InputError("say where to predict, with --at or --grid")
     at = _data(arguments) if arguments.grid is None else model.grid(grid_shape(arguments.grid))
     whole = writer.series and arguments.time is None
     return Result(
@@ -101,6 +110,8 @@ def predict(arguments: Namespace) -> Result:
 
 
 def compare(arguments: Namespace) -> Result:
+    if arguments.cases:
+        return designs.compare(arguments)
     data = _data(arguments)
     if arguments.output:
         check_target(arguments.output, hpst.read(data).origin.files)
@@ -129,6 +140,8 @@ def _analysed(series: Series, using: str, step: int, options: dict[str, Any]) ->
 
 def _data(arguments: Namespace) -> Flow | Series:
     """The chosen step, or with none chosen, the whole series."""
+    if arguments.source is None:
+        raise InputError("name a SOURCE, or a table of cases with --cases")
     series = hpst.read_series(arguments.source, **given(arguments, ReadOptions))
     return series if arguments.step is None else series[arguments.step]
 

@@ -10,11 +10,12 @@ from typing import Any, NoReturn
 from hpst_desktop.analysis import DEFAULT_ANALYSIS
 from hpst_desktop.cli import commands, plugins
 from hpst_desktop.cli.flags import add_flags, add_reading, add_source
+from hpst_desktop.designs.fitting import DEFAULT_DESIGN_MODEL
 from hpst_desktop.errors import InputError
 from hpst_desktop.host import host, load_plugin
 from hpst_desktop.learning.fitting import DEFAULT_MODEL
 from hpst_desktop.learning.splits import SplitOptions
-from hpst_desktop.plugin.records import Analysis, Model, Tool
+from hpst_desktop.plugin.records import Analysis, DesignModel, Model, Record, Tool
 from hpst_desktop.scenes.look import Look
 
 
@@ -27,9 +28,11 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     """The words are needed since `--using` and `--model` decide which other flags there are."""
     chooser = _Parser(prog="hpst", add_help=False, allow_abbrev=False)
     chooser.add_argument("--using", default=DEFAULT_ANALYSIS)
-    chooser.add_argument("--model", default=DEFAULT_MODEL)
+    chooser.add_argument("--model", default=argparse.SUPPRESS)
+    chooser.add_argument("--cases")
     chooser.add_argument("--plugin", action="append", default=[])
     chosen = chooser.parse_known_args(words)[0]
+    vars(chosen).setdefault("model", DEFAULT_DESIGN_MODEL if chosen.cases else DEFAULT_MODEL)
     if words[0] in ("view", "plugins"):  # these have to work whatever a plugin does
         from hpst_desktop.extensions.stand_ins import keep_strangers_apart
 
@@ -69,21 +72,23 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     render.add_argument("--width", type=int, default=1400, metavar="N", help="In pixels.")
 
     fit = command("fit", "Fit a model and save it. Without --step, a series gives a time-dependent model.")
-    add_source(fit)
+    _add_source_or_cases(fit)
     _add_output(fit, "M.hpst", "The model file.")
-    _add_model(fit, chosen.model)
+    (_add_design_model if chosen.cases else _add_model)(fit, chosen.model)
 
     predict = command("predict", "Evaluate a saved model.")
     predict.add_argument("file", metavar="M.hpst", type=Path)
-    where = predict.add_mutually_exclusive_group(required=True)
+    where = predict.add_mutually_exclusive_group()
     where.add_argument("--at", dest="source", metavar="SOURCE", help="A mesh, or bare coordinates.")
     where.add_argument("--grid", metavar="200x100", help="An even grid over the fitted data.")
     predict.add_argument("--time", type=float, metavar="T", help="By default the source's own, or the last fitted.")
+    about = "A parameter of a model of many cases. Repeat the flag for each."
+    predict.add_argument("--set", dest="settings", action="append", default=[], metavar="NAME=VALUE", help=about)
     _add_output(predict, "FILE", "The prediction.")
     add_reading(predict)
 
     compare = command("compare", "Score every model on held-out samples.")
-    add_source(compare)
+    _add_source_or_cases(compare)
     compare.add_argument(
         "--models", nargs="+", default=(), metavar="MODEL", help="Such as rbf knn:k=8 edgeconv:preset=paper."
     )
@@ -146,5 +151,17 @@ def _add_model(parser: argparse.ArgumentParser, name: str) -> None:
         add_flags(parser, model.options, f"options of {name}", model.summary)
 
 
-def _listing(kind: type[Analysis] | type[Model]) -> str:
+def _add_source_or_cases(parser: argparse.ArgumentParser) -> None:
+    add_source(parser, optional=True)
+    about = "In place of SOURCE, a table with a `file` column and a column for each parameter."
+    parser.add_argument("--cases", type=Path, metavar="TABLE.csv", help=about)
+
+
+def _add_design_model(parser: argparse.ArgumentParser, name: str) -> None:
+    parser.add_argument("--model", default=DEFAULT_DESIGN_MODEL, metavar="NAME", help=_listing(DesignModel))
+    if model := host().records(DesignModel).get(name):
+        add_flags(parser, model.options, f"options of {name}", model.summary)
+
+
+def _listing(kind: type[Record]) -> str:
     return f"One of: {', '.join(host().records(kind))}. Default: %(default)s. With --help, shows its options."

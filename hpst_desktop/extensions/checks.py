@@ -23,7 +23,7 @@ from hpst_desktop.extensions import trial_flows
 from hpst_desktop.formatting import plain
 from hpst_desktop.host import blaming, call
 from hpst_desktop.learning.fitting import fit
-from hpst_desktop.learning.model_file import load_model
+from hpst_desktop.learning.model_file import load_flow_model
 from hpst_desktop.options import build, describe
 from hpst_desktop.plugin.records import FUNCTIONS, Analysis, Model, Reader, Record, Sample, Tool, Writer, resolve
 from hpst_desktop.reading import read
@@ -105,7 +105,7 @@ def fits(make: Callable[[], Series], record: Model) -> None:
     _expect(bool(np.isfinite(predicted).all()), "it predicts NaN at its own samples")
     _expect(close(model(flow.positions[5:6]), predicted[5:6]), "a prediction depends on the other points asked for")
     with tempfile.TemporaryDirectory() as folder, blaming(record):
-        reopened = load_model(model.save(Path(folder) / "model.hpst"))
+        reopened = load_flow_model(model.save(Path(folder) / "model.hpst"))
         _expect(close(reopened.predict(flow).require("velocity"), predicted), "it predicts otherwise once saved")
 
 

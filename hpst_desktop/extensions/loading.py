@@ -12,7 +12,7 @@ from hpst_desktop.errors import PluginError, one_line
 from hpst_desktop.extensions.discovery import Found
 from hpst_desktop.options import describe
 from hpst_desktop.plugin import hooks
-from hpst_desktop.plugin.records import Analysis, Model, Reader, Record, Sample, Tool, Writer
+from hpst_desktop.plugin.records import Analysis, DesignModel, Model, Reader, Record, Sample, Tool, Writer
 
 FILE_MODULES = "hpst_plugin_"  # the start of the module name that a plugin file gets
 
@@ -21,6 +21,7 @@ HOOKS: dict[str, type[Record]] = {
     "hpst_samples": Sample,
     "hpst_analyses": Analysis,
     "hpst_models": Model,
+    "hpst_design_models": DesignModel,
     "hpst_writers": Writer,
     "hpst_tools": Tool,
 }

@@ -14,9 +14,10 @@ from hpst_desktop.data.units import KINEMATIC, LENGTH_SCALE, METRES, PASCALS, SE
 from hpst_desktop.derivatives.invariants import divergence, vorticity
 from hpst_desktop.errors import Cancelled, InputError
 from hpst_desktop.options import option
+from hpst_desktop.plugin.designs import Case, Checkpoint, DesignPredictor, Shape
 from hpst_desktop.plugin.hooks import hookimpl
 from hpst_desktop.plugin.models import FACT, Predictor, Training
-from hpst_desktop.plugin.records import Analysis, Model, Reader, Sample, Tool, Writer, resolve
+from hpst_desktop.plugin.records import Analysis, DesignModel, Model, Reader, Sample, Tool, Writer, resolve
 from hpst_desktop.plugin.result import Curve, Result
 from hpst_desktop.progress import Progress
 from hpst_desktop.staging import staged
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from hpst_desktop.data.vtk_output import attach_fields, flow_to_vtk
     from hpst_desktop.derivatives.boundary import Boundary
     from hpst_desktop.learning.fitting import DEFAULT_MODEL, fit
-    from hpst_desktop.learning.model_file import load_model
+    from hpst_desktop.learning.model_file import load_flow_model as load_model
     from hpst_desktop.learning.surrogate import Surrogate
     from hpst_desktop.reading import read, read_series
 
@@ -44,8 +45,12 @@ __all__ = [
     "Array",
     "Boundary",
     "Cancelled",
+    "Case",
     "Cells",
+    "Checkpoint",
     "Curve",
+    "DesignModel",
+    "DesignPredictor",
     "Flow",
     "IndexLists",
     "InputError",
@@ -59,6 +64,7 @@ __all__ = [
     "Result",
     "Sample",
     "Series",
+    "Shape",
     "Surrogate",
     "Tool",
     "Training",
@@ -97,11 +103,11 @@ _LAZY = {
     **dict.fromkeys(["DEFAULT_MODEL", "fit"], "hpst_desktop.learning.fitting"),
     "Boundary": "hpst_desktop.derivatives.boundary",
     "Surrogate": "hpst_desktop.learning.surrogate",
-    "load_model": "hpst_desktop.learning.model_file",
+    "load_model": "hpst_desktop.learning.model_file:load_flow_model",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
-    return resolve(f"{_LAZY[name]}:{name}")
+    return resolve(_LAZY[name] if ":" in _LAZY[name] else f"{_LAZY[name]}:{name}")

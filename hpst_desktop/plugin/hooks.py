@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pluggy
 
-from hpst_desktop.plugin.records import Analysis, Model, Reader, Sample, Tool, Writer
+from hpst_desktop.plugin.records import Analysis, DesignModel, Model, Reader, Sample, Tool, Writer
 
 hookspec = pluggy.HookspecMarker("hpst")
 hookimpl = pluggy.HookimplMarker("hpst")
@@ -31,6 +31,12 @@ def hpst_analyses() -> Iterable[Analysis]:
 @hookspec
 def hpst_models() -> Iterable[Model]:
     """List the models that can be fitted to a flow."""
+    return ()
+
+
+@hookspec
+def hpst_design_models() -> Iterable[DesignModel]:
+    """List the models that can be fitted to a table of cases."""
     return ()
 
 

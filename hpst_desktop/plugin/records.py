@@ -78,6 +78,18 @@ class Model(Record):
 
 
 @dataclass(frozen=True)
+class DesignModel(Record):
+    """`fit(cases)` returns named arrays, and `restore(arrays)` makes a DesignPredictor of them.
+
+    A fit that has a parameter `checkpoint` can save its state and resume.
+    """
+
+    fit: Function
+    restore: Function
+    baseline: bool = False
+
+
+@dataclass(frozen=True)
 class Writer(Record):
     """`write(flow, path)`; with `series` set, `write(series, path)`.
 

@@ -13,7 +13,7 @@ from hpst_desktop.data.series import Series
 from hpst_desktop.errors import HpstError, InputError
 from hpst_desktop.formatting import plain
 from hpst_desktop.host import host
-from hpst_desktop.learning.model_file import load_model
+from hpst_desktop.learning.model_file import load_flow_model
 from hpst_desktop.options import split_inline
 from hpst_desktop.plugin.records import Analysis, Sample
 from hpst_desktop.plugin.result import Result
@@ -129,7 +129,7 @@ class Workbench:
         data, step = self.fit_data, self.viewer.step
 
         def load(_: Job) -> Model:
-            return Model(tasks.Fitted(path.stem, load_model(path), {}), file=path.absolute())
+            return Model(tasks.Fitted(path.stem, load_flow_model(path), {}), file=path.absolute())
 
         return self.jobs.start(f"Reading {path.name}", load, lambda model: self.predict(model, data, step))
 

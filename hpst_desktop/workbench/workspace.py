@@ -17,7 +17,7 @@ import numpy as np
 
 from hpst_desktop.errors import HpstError, InputError
 from hpst_desktop.formatting import plain
-from hpst_desktop.learning.model_file import load_model
+from hpst_desktop.learning.model_file import load_flow_model
 from hpst_desktop.options import build, describe
 from hpst_desktop.scenes.camera import Camera
 from hpst_desktop.scenes.look import Look
@@ -151,7 +151,7 @@ def _outlook(view: Mapping[str, Any]) -> Outlook:
 
 def _model(entry: Mapping[str, Any], archive: zipfile.ZipFile, stem: str, items: Sequence[Item]) -> Model:
     with tempfile.TemporaryDirectory() as folder:
-        surrogate = replace(load_model(archive.extract(f"{stem}.hpst", folder)), files=())
+        surrogate = replace(load_flow_model(archive.extract(f"{stem}.hpst", folder)), files=())
     mask = f"{stem}.held_out"
     held_out = np.frombuffer(archive.read(mask), np.uint8) > 0 if mask in archive.namelist() else None
     scores = {str(name): np.nan if x is None else float(x) for name, x in entry["scores"].items() if name != "model"}

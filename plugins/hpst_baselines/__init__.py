@@ -1,7 +1,7 @@
 """The simple models that a surrogate has to beat."""
 
 from hpst_baselines.options import KnnOptions, RbfOptions
-from hpst_desktop.plugin import Model, hookimpl
+from hpst_desktop.plugin import DesignModel, Model, hookimpl
 
 
 @hookimpl
@@ -39,4 +39,17 @@ def hpst_models() -> list[Model]:
             baseline=True,
             options=RbfOptions,
         ),
+    ]
+
+
+@hookimpl
+def hpst_design_models() -> list[DesignModel]:
+    cases = "hpst_baselines.cases"
+    summaries = {
+        "nearest": "The case with the nearest parameters, moved to the new mesh.",
+        "interpolation": "Radial basis functions over the parameters, between all cases moved to the new mesh.",
+    }
+    return [
+        DesignModel(name, summary, f"{cases}:fit", f"{cases}:restore_{name}", baseline=True)
+        for name, summary in summaries.items()
     ]

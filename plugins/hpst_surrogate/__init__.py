@@ -1,7 +1,7 @@
 """Graph-network surrogates. The only package that imports torch, and it does so on first use."""
 
-from hpst_desktop.plugin import Model, hookimpl
-from hpst_surrogate.options import PAPER, EdgeConvOptions, StreamOptions
+from hpst_desktop.plugin import DesignModel, Model, hookimpl
+from hpst_surrogate.options import PAPER, DesignOptions, EdgeConvOptions, MlpOptions, StreamOptions
 
 
 @hookimpl
@@ -22,4 +22,14 @@ def hpst_models() -> list[Model]:
             presets={"paper": PAPER},
             options=EdgeConvOptions,
         ),
+    ]
+
+
+@hookimpl
+def hpst_design_models() -> list[DesignModel]:
+    functions = "hpst_surrogate.design.model:fit", "hpst_surrogate.design.model:restore"
+    about = "A graph network from a mesh's boundary and the parameters to its velocity and pressure."
+    return [
+        DesignModel("design-gnn", about, *functions, options=DesignOptions),
+        DesignModel("mlp", "design-gnn without its graph.", *functions, baseline=True, options=MlpOptions),
     ]

@@ -1,7 +1,7 @@
 """The options of the surrogates."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from hpst_desktop.plugin import option
 
@@ -15,7 +15,7 @@ class StreamOptions:
     centres: int = option(350, "Kernels on the finest broad level. More are slower.", minimum=10, maximum=2000)
     steps: int = option(
         100,
-        "Steps of the graph network; 45% of them in 3D, in time or with divergence. With 0 it is not used.",
+        "Steps of the graph network; 60% of them in 3D, in time or with divergence. With 0 it is not used.",
         minimum=0,
     )
     modes: int = option(32, "The most spatial modes of a changing flow.", minimum=2, maximum=256)
@@ -45,6 +45,25 @@ class EdgeConvOptions:
     divergence_points: int = option(1000, "Points drawn each epoch for the penalty.", minimum=1)
     seed: int = option(0, "The seed of the first weights and of the drawn points.", minimum=0, maximum=2**63 - 1)
     device: Literal["auto", "cpu", "cuda", "mps"] = option("auto", "Where to train. auto takes a GPU if there is one.")
+
+
+@dataclass(frozen=True)
+class DesignOptions:
+    graph: ClassVar[bool] = True
+
+    steps: int = option(12_000, "Training steps.", minimum=1)
+    batch: int = option(2048, "Samples in a step.", minimum=16, maximum=2**22)
+    hidden: int = option(128, "Features of each sample.", minimum=1, maximum=4096)
+    layers: int = option(4, "Layers at each sample.", minimum=1, maximum=32)
+    learning_rate: float = option(5e-3, "The highest learning rate.", above=0, maximum=1)
+    weight_decay: float = option(0.02, "It keeps the field smooth between the cases.", minimum=0, maximum=1)
+    seed: int = option(0, "The seed of the first weights and of the batches.", minimum=0, maximum=2**63 - 1)
+    device: Literal["auto", "cpu", "cuda"] = option("auto", "Where to train. auto takes a GPU if there is one.")
+
+
+@dataclass(frozen=True)
+class MlpOptions(DesignOptions):
+    graph: ClassVar[bool] = False
 
 
 # Table 1 and section 3.3 of the paper.

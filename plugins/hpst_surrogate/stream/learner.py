@@ -15,7 +15,7 @@ from hpst_surrogate.stream.shaper import Shaper
 from hpst_surrogate.stream.weighing import neighbours_of, weighed
 
 _LEARNING_ROWS = 8000  # the evidence is taken on at most this many values
-_LEAST_DEMAND = 0.1
+_LEAST_DEMAND = 0.05  # of the mean bending, so that quiet regions keep some centres
 _LAYOUTS = 10  # each step takes another layout of centres, which keeps the network from learning one by heart
 
 

@@ -14,6 +14,7 @@ from hpst_surrogate.stream.weighing import evened, weighed
 
 _FLATTERY = 1.05  # learned shapes and weights have seen the left-out samples, so they miss them by too little
 _LEARNED_BY_HEART = 150  # samples
+_UNEVEN = 3.0  # mean over median of the squared misses; white noise gives 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +53,12 @@ def plain_fit(seen: Observations, stretch: Tensor, context: Context) -> tuple[Br
 
 
 def plain_share(shaped: Tensor, plain: Tensor, trust: Tensor, *, wary: bool) -> float:
-    """The share of the plain fit in the blend that misses least. `wary` allows for what few samples teach by heart."""
-    root = trust[:, None].sqrt()
+    """The share of the plain fit in the blend that misses least.
+
+    `wary` allows for a few large misses, as measured flows have, which the shapes can have learned by heart.
+    """
+    root, squares = trust[:, None].sqrt(), plain.square().sum(1)
+    wary &= bool(trust @ squares / trust.sum() > _UNEVEN * squares.median())
     first = root * shaped * (_FLATTERY + wary * _LEARNED_BY_HEART / len(trust))
     difference = first - root * plain
     return float(((first * difference).sum() / (difference.square().sum() + 1e-30)).clamp(0, 1))

@@ -20,7 +20,7 @@ from hpst_surrogate.stream.widening import WideFit
 
 _SKETCH_STEPS = 10
 _STEPS_BEFORE_DECIDING = {2: 9, 3: 3}  # by dimension
-_COSTLY_SHARE = 0.45  # of the steps, where each has several channels or fields and so costs several times as much
+_COSTLY_SHARE = 0.6  # of the steps, where each has several channels or fields and so costs several times as much
 _NARROW, _MODAL, _WIDE = 3, 4, {2: 11, 3: 15}  # basis functions for each centre of the finest level
 _MOST_ROWS = 40_000  # values that the broad kernels are solved on; the detail then sees them all
 _MOST_PLACES, _MOST_SAMPLES = 25_000, 1_500_000  # of a changing flow

@@ -1,0 +1,1 @@
+"""Surrogates over many cases, which predict a design that was never simulated."""
