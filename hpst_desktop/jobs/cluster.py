@@ -17,6 +17,8 @@ from hpst_desktop.progress import Progress
 
 try:
     import distributed
+    from distributed.client import ClosedClientError
+    from distributed.comm.core import CommClosedError
 except ModuleNotFoundError:
     raise InputError("--scheduler needs Dask: pip install 'hpst-desktop[dask]'") from None
 
@@ -78,9 +80,7 @@ def _explaining() -> Iterator[None]:
     except HpstError:
         raise
     except Exception as error:
-        lost = isinstance(
-            error, CancelledError | distributed.comm.CommClosedError | distributed.client.ClosedClientError
-        )
+        lost = isinstance(error, CancelledError | CommClosedError | ClosedClientError)
         cause = "its scheduler was lost" if lost else one_line(error)
         raise HpstError(f"the cluster failed: {cause}. What has finished is kept for the next run") from error
 

@@ -9,7 +9,7 @@ from job_tools import PLUGIN, column, rows, write_frame
 import hpst_desktop as hpst
 from hpst_desktop.host import load_plugin
 from hpst_desktop.jobs import batch
-from hpst_desktop.plugin import Analysis, hookimpl
+from hpst_desktop.plugin import Analysis, Model, hookimpl
 
 
 @pytest.fixture
@@ -111,6 +111,17 @@ def test_a_folder_can_be_one_series_whose_bad_frame_fails_alone(probe, frames, o
     assert [(row["source"], row["mean"]) for row in rows(out / "summary.csv")] == [("frames", "2.0")]
 
 
+def test_a_run_with_no_results_is_reported_among_the_others(probe, frames, out, tmp_path):
+    write_frame(tmp_path / "runs" / "a" / "last.csv", 1)
+    (tmp_path / "runs" / "b").mkdir()
+    probe(tmp_path / "runs" / "*")
+    assert [(row["source"], row["status"]) for row in rows(out / "summary.csv")] == [
+        ("a/last.csv", "done"),
+        ("b", "failed"),
+    ]
+    assert probe(tmp_path / "runs" / "**")["tasks"] == 1
+
+
 def test_fits_and_conversions_chain(cli, frames, tmp_path, out):
     assert cli("batch", "convert", frames, "--to", ".CSV", "-o", out, "--workers", 1, "--json").json["done"] == 4
     models = tmp_path / "models"
@@ -140,6 +151,13 @@ def test_bad_input_is_refused_before_anything_is_made(cli, frames, out, monkeypa
     monkeypatch.chdir(frames.parent)
     assert cli("batch", *words, "-o", out).refused(said)
     assert not out.exists()
+
+
+def test_every_analysis_and_model_has_its_flags_beside_those_of_the_jobs(cli, plugins, out):
+    commands = [["batch", "analyze", "absent.csv", "--using", name] for name in plugins.records(Analysis)]
+    for name in plugins.records(Model):
+        commands += [["batch", "fit", "absent.csv", "--model", name], ["tune", "absent.csv", "--model", name]]
+    assert [words for words in commands if not cli(*words, "-o", out).refused("no such file")] == []
 
 
 def test_a_plugin_that_workers_cannot_load_is_refused(plugins, frames, out):

@@ -75,7 +75,7 @@ def test_jobs_give_the_local_results_though_a_worker_is_killed_in_each(cluster, 
     assert rows(out / "trials.csv") == rows(local / "trials.csv") and (out / "best.hpst").exists()
 
 
-def test_a_killed_command_frees_the_cluster_and_a_lost_scheduler_is_one_line(cluster, desk, frames, out):
+def test_a_stopped_command_frees_the_cluster_and_a_lost_scheduler_is_one_line(cluster, desk, frames, out):
     desk.order("hold f2")
     words = ["batch", "analyze", frames, "--using", "probe", "-o", out, "--scheduler", cluster.address]
     running = desk.launch(*words)
@@ -85,6 +85,13 @@ def test_a_killed_command_frees_the_cluster_and_a_lost_scheduler_is_one_line(clu
     running.kill()
     until(lambda: gone(child))
     assert worker.poll() is None
+
+    desk.take()
+    running = desk.launch(*words)
+    child, _ = desk.wait_for("f2")
+    running.send_signal(signal.SIGINT)
+    assert "Traceback" not in running.communicate()[1] and running.returncode == 130
+    until(lambda: gone(child))
 
     desk.take()
     running = desk.launch(*words)

@@ -32,6 +32,13 @@ def test_outputs_beside_their_inputs_replace_nothing_and_never_share_a_name(tmp_
     assert convert()["tasks"] == convert()["skipped"] == len(names)  # its outputs have not become inputs
 
 
+def test_a_glob_that_leads_upwards_puts_no_output_outside(frames, out, monkeypatch):
+    write_frame(frames.parent / "other" / "g1.csv", 1)
+    monkeypatch.chdir(frames)
+    assert batch("convert", ["f*.csv", "../other/g*.csv"], out, to="csv", series=True, workers=1)["done"] == 2
+    assert all((out / name).resolve().is_relative_to(out) for name in column(out / "summary.csv", "output"))
+
+
 def test_an_output_that_the_user_changed_is_kept(frames, out):
     batch("convert", frames, out, to="csv", workers=1)
     for name in ("f1.csv", "summary.csv"):

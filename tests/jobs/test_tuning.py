@@ -1,6 +1,7 @@
 """What is searched, how the winner is chosen, and resuming."""
 
 from dataclasses import asdict, replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -177,3 +178,10 @@ def test_every_installed_grid_holds_only_values_that_its_model_takes(desk):
 def test_a_bad_search_is_refused_before_anything_is_made(cli, out, words, said):
     assert cli("tune", STREET, "--model", *words, "-o", out).refused(said)
     assert not out.exists()
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page, names = (Path(__file__).parents[2] / "docs" / "jobs.md").read_text("utf-8"), {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["model"].options == names["tuned"].study.best_params and names["done"]["done"] == 2

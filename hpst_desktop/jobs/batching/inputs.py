@@ -26,13 +26,13 @@ class Input(NamedTuple):
 
     def stems(self, step: int | None) -> list[str]:
         """Names for its output, best first."""
-        whole = re.sub(r'[*?:<>|"\\]', "_", self.label)
+        whole = re.sub(r'[*?:<>|"\\]|(?<![^/])\.\.(?=/)', "_", self.label)  # a glob may lead upwards
         short = whole if Path(self.source).is_dir() else re.sub(r"(?<=[^/])\.[A-Za-z]\w*$", "", whole)
         return [stem if step is None else f"{stem}_{step:04d}" for stem in (short, whole)]
 
 
 def find_inputs(sources: Iterable[Name], *, series: bool) -> list[str]:
-    """One that is missing among others stays, so that it is reported in its row."""
+    """One that is missing or empty among others stays, so that it is reported in its row."""
     samples, paths = [], []
     for source in sources:
         if not isinstance(source, str | os.PathLike):
@@ -44,9 +44,11 @@ def find_inputs(sources: Iterable[Name], *, series: bool) -> list[str]:
         else:
             paths += _expanded(Path(source).expanduser(), series=series)
     if not samples and not paths:
-        raise InputError("no source was given")
+        raise InputError("no source was given, or none matches")
     if not samples and not any(os.path.lexists(path) or _WILDCARD.search(str(path)) for path in paths):
         raise InputError(f"{paths[0]}: no such file or folder")
+    if not samples and not series and all(path.is_dir() and not _opens(path) for path in paths):
+        raise InputError(f"{paths[0]}: no file there can be read; a glob such as '**/*.vtu' looks in subfolders")
     return list(dict.fromkeys([*samples, *map(str, paths)]))
 
 
@@ -77,15 +79,18 @@ def _expanded(path: Path, *, series: bool) -> list[Path]:
         raise InputError(f"{path}: no file matches")
     if series and not named and not any(match.is_dir() for match in matches):
         return [Path(glob.escape(str(Path.cwd()))) / path if not path.is_absolute() else path]
-    found = [x for match in matches for x in (_inside(match) if match.is_dir() and not series else [match])]
-    if not found:
-        raise InputError(f"{path}: no file there can be read; a glob such as '**/*.vtu' looks in subfolders")
+    found = []
+    for match in matches:
+        if "**" in path.parts and not named and match.is_dir():  # the glob goes through its files itself
+            found += [match] if _opens(match) else []
+        else:
+            found += (_inside(match) if match.is_dir() and not series else []) or [match]
     return [x.resolve() if x.name in ("", "..") else x.parent.resolve() / x.name for x in in_natural_order(found)]
 
 
 def _inside(folder: Path) -> list[Path]:
     """The case that the folder is, or the files and cases in it. A damaged file counts, so that it is reported."""
-    if reader_or_none(folder):
+    if _opens(folder) or not os.access(folder, os.R_OK):
         return [folder]
     suffixes = tuple(suffix for reader in host().records(Reader).values() for suffix in reader.suffixes)
     tables = set(folder.glob(f"{SUMMARY}*.csv")) if (folder / OWN_FOLDER).is_dir() else set()  # of an earlier batch
