@@ -3,13 +3,14 @@
 The first step includes all that is derived from the mesh. A later step has new values on the same mesh.
 """
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
 import pyvista as pv
 
 import hpst_desktop as hpst
-from hpst_desktop.plugin import Mesh, divergence, vorticity
+from hpst_desktop.plugin import divergence, vorticity
 from measuring import median_seconds
 
 
@@ -34,7 +35,7 @@ def measure(name, dataset, location):
         "PyVista": lambda: dataset.compute_derivative(
             "U", gradient=False, divergence=True, vorticity=True, preference=location
         ),
-        "first step": lambda: derive(replace(flow, mesh=Mesh(flow.mesh.points, flow.mesh.cells))),
+        "first step": lambda: derive(replace(flow, mesh=copy(flow.mesh))),  # a copy keeps nothing derived
         "later step": lambda: derive(replace(flow)),
     }
     seconds = median_seconds(contenders, rounds=2)
@@ -48,6 +49,7 @@ meshes = {
     "quads": lambda: grid(1001, 1001, 1).cast_to_unstructured_grid(),
     "tetrahedra": lambda: grid(56, 56, 56).cast_to_unstructured_grid().triangulate(),
     "structured": lambda: grid(101, 101, 101),
+    "image": lambda: pv.ImageData(dimensions=(101, 101, 101), spacing=(0.01, 0.01, 0.01)),
 }
 for name, make in meshes.items():
     dataset = make()

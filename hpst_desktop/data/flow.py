@@ -164,8 +164,8 @@ class Flow:
         velocity = self.require("velocity")
         crossing = self.dimension == 3
         if not crossing and self.frame.normal[: velocity.shape[1]].any():
-            across = np.abs(velocity @ self.frame.normal[: velocity.shape[1]])
-            crossing = across.max(initial=0, where=self.valid) > 1e-6 * self.top_speed
+            across = np.abs(velocity @ self.frame.normal[: velocity.shape[1]]).max(initial=0, where=self.valid)
+            crossing = across > 0 and across > 1e-6 * self.top_speed
         return read_only(self.frame.to_local(velocity, 3 if crossing else 2))
 
     @cached_property
@@ -180,7 +180,8 @@ class Flow:
     @cached_property
     def valid(self) -> Array:
         """Which samples count in statistics, derivatives and fits."""
-        valid = np.ones(len(self), bool) if self.velocity is None else np.isfinite(self.speed)
+        whole = self.velocity is None or np.isfinite(np.vdot(self.velocity, self.velocity))
+        valid = np.ones(len(self), bool) if whole else np.isfinite(self.speed)
         return read_only(valid if self.solid is None else valid & ~self.solid)
 
     @property

@@ -8,6 +8,7 @@ from hpst_desktop.data.arrays import Array
 
 _FLAT = 1e-6  # thickness over extent, below which points lie on one plane
 _FLAT_WHEN_TILTED = 2e-5  # looser, since rounding in a text file moves points off a tilted plane
+_ROW = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,9 @@ class Frame:
         """The first `count` components along these axes, of vectors given along x, y and maybe z."""
         turn = self.axes[:count, : vectors.shape[1]]
         if count <= vectors.shape[1] and np.array_equal(turn, np.eye(*turn.shape)):
-            return np.ascontiguousarray(vectors[:, :count], float)
+            if count == vectors.shape[1]:
+                return np.ascontiguousarray(vectors, float)
+            return np.stack(list(vectors.T[:count]), axis=1, dtype=float)
         return vectors @ turn.T
 
     def to_world(self, vectors: Array) -> Array:
@@ -43,7 +46,7 @@ VOLUME = Frame(3, np.eye(3))
 
 def find_frame(points: Array, *, allow_two_layers: bool) -> Frame:
     """`allow_two_layers` counts the front and back of a one-cell-thick mesh as a single plane."""
-    low, high = np.array([(x.min(), x.max()) for x in points.T], float).T
+    low, high = _extreme(np.minimum, points), _extreme(np.maximum, points)
     extent = high - low
     rounding = 4 * np.finfo(points.dtype).eps * np.maximum(np.abs(low), np.abs(high))
     thin = np.flatnonzero(extent <= _FLAT * extent.max() + rounding)
@@ -63,8 +66,16 @@ def find_frame(points: Array, *, allow_two_layers: bool) -> Frame:
     return VOLUME
 
 
+def _extreme(pick: np.ufunc, points: Array) -> Array:
+    """Along each axis. numpy reduces long rows many times as fast as rows of three."""
+    whole = len(points) // _ROW * _ROW
+    some = pick.reduce(points[:whole].reshape(-1, _ROW, 3)) if whole else points[:0]
+    return pick.reduce(np.vstack([some, points[whole:]])).astype(float)
+
+
 def _on_ends(values: Array, low: float, high: float) -> bool:
-    return not np.any((values > low) & (values < high)) and 2 * np.count_nonzero(values <= low) == len(values)
+    between = any(np.any((x > low) & (x < high)) for x in (values[::1009], values))  # a few mostly settle it
+    return not between and 2 * np.count_nonzero(values <= low) == len(values)
 
 
 def _plane(normal: Array) -> Frame:

@@ -1,7 +1,7 @@
 """Points and cells, laid out as VTK does but held in numpy arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -56,6 +56,7 @@ class Cells:
     corners: IndexLists
     face_corners: IndexLists | None = None
     faces: IndexLists | None = None
+    grid: tuple[int, ...] | None = None  # of a structured block: its points along each axis, the first running fastest
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "types", read_only(np.asarray(self.types, np.uint8)))
@@ -139,12 +140,13 @@ class Mesh:
         """The axis-aligned grid that the points fill, in whatever order, if they fill one."""
         return find_lattice(self.points)
 
-    @cached_property
+    @property
     def connected(self) -> "Mesh":
         """This mesh, with cells added if it is a bare grid of points, as PIV gives."""
         if self.cells is not None or self.lattice is None:
-            return self
-        return Mesh(self.points, grid_cells(self.lattice.index))
+            return self  # never cached: a mesh that held itself would outlive its last use
+        index = self.lattice.index
+        return self.cached("connected", lambda: Mesh(self.points, grid_cells(index)))
 
     def cached(self, name: str, make: Callable[[], T], *depends: Any) -> T:
         """What `make` derives from this mesh, kept for the time steps that share it while `depends` stay equal."""
@@ -176,4 +178,5 @@ def grid_cells(index: Array) -> Cells:
     index = index.squeeze()
     steps = _HEXAHEDRON_STEPS[: 2**index.ndim, : index.ndim]
     corners = [index[tuple(slice(1, None) if s else slice(-1) for s in step)].ravel("F") for step in steps]
-    return Cells.of_one_type((LINE, QUAD, HEXAHEDRON)[index.ndim - 1], np.column_stack(corners))
+    cells = Cells.of_one_type((LINE, QUAD, HEXAHEDRON)[index.ndim - 1], np.column_stack(corners))
+    return replace(cells, grid=index.shape) if np.array_equal(index.ravel("F"), np.arange(index.size)) else cells

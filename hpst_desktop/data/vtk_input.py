@@ -43,12 +43,12 @@ def flow_from_blocks(blocks: Sequence[tuple[str, Any]], options: ReadOptions, un
     """A flow from named data sets. Those of the highest dimension are zones, and the rest are patches."""
     if not blocks:
         raise InputError("there are no points")
-    grids = [(name, _unstructured(block)) for name, block in blocks]
-    dimensions = [_cell_dimension(grid) for _, grid in grids] if len(grids) > 1 else [0]
-    zones = [pair for pair, dimension in zip(grids, dimensions, strict=True) if dimension == max(dimensions)]
-    flow = _fluid([(name, _flow(grid, options, units)) for name, grid in zones])
+    grids = [(name, _unstructured(block), _shape(block)) for name, block in blocks]
+    dimensions = [_cell_dimension(grid) for _, grid, _ in grids] if len(grids) > 1 else [0]
+    zones = [block for block, dimension in zip(grids, dimensions, strict=True) if dimension == max(dimensions)]
+    flow = _fluid([(name, _flow(grid, options, units, shape)) for name, grid, shape in zones])
     patches: dict[str, list[Flow]] = {}
-    for (name, grid), dimension in zip(grids, dimensions, strict=True):
+    for (name, grid, _), dimension in zip(grids, dimensions, strict=True):
         if dimension < max(dimensions):
             patches.setdefault(name, []).append(_patch(grid, options, flow.units))
     return replace(flow, patches={name: joined(parts) for name, parts in patches.items()})
@@ -92,8 +92,8 @@ def _patch(grid: Any, options: ReadOptions, units: Units) -> Flow:
     return with_cells_only(patch)
 
 
-def _flow(grid: Any, options: ReadOptions, units: Units | None) -> Flow:
-    mesh = _mesh(grid)
+def _flow(grid: Any, options: ReadOptions, units: Units | None, shape: tuple[int, ...] | None = None) -> Flow:
+    mesh = _mesh(grid, shape)
     points = _arrays(grid.GetPointData(), grid.GetNumberOfPoints())
     cells = _arrays(grid.GetCellData(), grid.GetNumberOfCells()) if mesh.cells is not None else {}
     ghost_cells, ghost_points = cells.pop("vtkGhostType", None), points.pop("vtkGhostType", None)
@@ -127,6 +127,14 @@ def _unstructured(dataset: Any) -> Any:
     return append.GetOutput()
 
 
+def _shape(dataset: Any) -> tuple[int, ...] | None:
+    """The points along each axis of a structured block with no blanked cells."""
+    structured = any(map(dataset.IsA, ("vtkStructuredGrid", "vtkRectilinearGrid", "vtkImageData")))
+    if not structured or dataset.HasAnyBlankCells():
+        return None
+    return tuple((np.diff(dataset.GetExtent())[::2] + 1).tolist())
+
+
 def _cell_dimension(grid: Any) -> int:
     if not grid.GetNumberOfCells():
         return 0
@@ -134,7 +142,7 @@ def _cell_dimension(grid: Any) -> int:
     return max(vtkCellTypeUtilities.GetDimension(int(kind)) for kind in types)
 
 
-def _mesh(grid: Any) -> Mesh:
+def _mesh(grid: Any, shape: tuple[int, ...] | None = None) -> Mesh:
     points = vtk_to_numpy(grid.GetPoints().GetData())
     if not grid.GetNumberOfCells():
         return Mesh(points)
@@ -143,8 +151,8 @@ def _mesh(grid: Any) -> Mesh:
         return Mesh(points)
     faces = grid.GetPolyhedronFaces()
     has_faces = faces is not None and faces.GetNumberOfCells()
-    polyhedra = (_lists(faces), _lists(grid.GetPolyhedronFaceLocations())) if has_faces else ()
-    return Mesh(points, Cells(types, _lists(grid.GetCells()), *polyhedra))
+    polyhedra = (_lists(faces), _lists(grid.GetPolyhedronFaceLocations())) if has_faces else (None, None)
+    return Mesh(points, Cells(types, _lists(grid.GetCells()), *polyhedra, shape))
 
 
 def _lists(cells: Any) -> IndexLists:

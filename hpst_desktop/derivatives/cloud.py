@@ -10,7 +10,20 @@ import numpy as np
 from scipy import sparse
 
 from hpst_desktop.data.arrays import Array
-from hpst_desktop.derivatives.compiled import Vector, dot, given, in_chunks, kernel, minus, plus, put, row, times
+from hpst_desktop.derivatives.compiled import (
+    Vector,
+    dot,
+    given,
+    in_chunks,
+    inlined,
+    kernel,
+    lean,
+    minus,
+    plus,
+    put,
+    row,
+    times,
+)
 
 _MOST_LINKS = 12  # cones of 60 degrees leave room for no more
 _VOID = 2.5  # a gap this many times the spacing is taken for a body
@@ -113,7 +126,7 @@ def _link(
                     spans[i], radius = length, max(near[i], _VOID * length)
 
 
-@kernel
+@lean
 def _nearest(
     points: Array,
     starts: Array,
@@ -152,19 +165,19 @@ def _nearest(
     return best
 
 
-@kernel
+@inlined
 def _gap(a: Vector, b: Vector) -> float:
     """The squared distance from the origin to the box with these corners."""
     return max(a[0], -b[0], 0.0) ** 2 + max(a[1], -b[1], 0.0) ** 2 + max(a[2], -b[2], 0.0) ** 2
 
 
-@kernel
+@inlined
 def _in_cone(offset: Vector, axis: Vector) -> bool:
     along = dot(offset, axis)
     return along > 0 and along * along > 0.26 * dot(offset, offset)  # a little under 60 degrees, for even triangles
 
 
-@kernel
+@inlined
 def _box_in_a_cone(a: Vector, b: Vector, cones: Array, taken: int) -> bool:
     for k in range(taken):
         for corner in range(8):

@@ -17,10 +17,20 @@ Vector = tuple[float, float, float]
 _CHUNK = 32_768
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, **options: bool) -> F:
     """Compile on first use, and keep the machine code for later runs."""
     reordering = {"reassoc", "contract"}  # lets sums use vector instructions, and leaves NaN and infinity as they are
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=reordering)(function))
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=reordering, **options)(function))
+
+
+def lean(function: F) -> F:
+    """A kernel that makes no array, and so need not count references, which can cost more than its arithmetic."""
+    return kernel(function, _nrt=False)
+
+
+def inlined(function: F) -> F:
+    """A lean kernel that becomes part of the loop that calls it."""
+    return kernel(function, _nrt=False, forceinline=True)
 
 
 def given(values: ArrayLike, dtype: DTypeLike = float) -> Array:
@@ -31,44 +41,51 @@ def given(values: ArrayLike, dtype: DTypeLike = float) -> Array:
 def in_chunks(work: Callable[[slice], T], count: int) -> list[T]:
     """The results of the work on consecutive slices of `range(count)`, done on all cores."""
     chunks = [slice(start, min(start + _CHUNK, count)) for start in range(0, count, _CHUNK)]
-    if len(chunks) < 2:
+    if len(chunks) < 2 or numba.config.NUMBA_NUM_THREADS == 1:
         return list(map(work, chunks))
     with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
         return list(pool.map(work, chunks))
 
 
-@kernel
+@inlined
+def unsigned(index: int) -> np.uint64:
+    """An index that needs no test for counting from the end."""
+    return np.uint64(index)
+
+
+@inlined
 def row(table: Array, index: int) -> Vector:
-    return table[index, 0], table[index, 1], table[index, 2] if table.shape[1] > 2 else 0.0
+    i = unsigned(index)
+    return table[i, 0], table[i, 1], table[i, 2] if table.shape[1] > 2 else 0.0
 
 
-@kernel
+@inlined
 def put(table: Array, index: int, a: Vector) -> None:
     table[index, 0], table[index, 1] = a[0], a[1]
     if table.shape[1] > 2:
         table[index, 2] = a[2]
 
 
-@kernel
+@inlined
 def plus(a: Vector, factor: float, b: Vector) -> Vector:
     return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
 
 
-@kernel
+@inlined
 def minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@kernel
+@inlined
 def times(factor: float, a: Vector) -> Vector:
     return factor * a[0], factor * a[1], factor * a[2]
 
 
-@kernel
+@inlined
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@kernel
+@inlined
 def cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]

@@ -7,7 +7,7 @@ import numpy as np
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import Mesh
-from hpst_desktop.derivatives.compiled import kernel
+from hpst_desktop.derivatives.compiled import lean
 from hpst_desktop.derivatives.geometry import face_geometry, local_points
 from hpst_desktop.derivatives.shapes import Shapes
 
@@ -100,7 +100,7 @@ def _touching(flow: Flow, faces: Faces) -> Array:
     return np.unique(np.sort(pairs, axis=1), axis=0)
 
 
-@kernel
+@lean
 def _match(
     owners: Array,
     slots: Array,

@@ -7,7 +7,20 @@ import numpy as np
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import Mesh
-from hpst_desktop.derivatives.compiled import Vector, cross, dot, given, in_chunks, kernel, minus, plus, put, row, times
+from hpst_desktop.derivatives.compiled import (
+    Vector,
+    cross,
+    dot,
+    given,
+    in_chunks,
+    inlined,
+    lean,
+    minus,
+    plus,
+    put,
+    row,
+    times,
+)
 from hpst_desktop.derivatives.shapes import Block, Shapes, shapes_of
 
 
@@ -58,7 +71,7 @@ def _moments(points: Array, inside: Array, shapes: Shapes, flat: bool) -> tuple[
     return sizes, np.add(inside, moments, out=moments)
 
 
-@kernel
+@lean
 def _add_cones(
     points: Array,
     inside: Array,
@@ -88,7 +101,7 @@ def _add_cones(
             put(moments, cell, plus(row(moments, cell), size * lever, arm))
 
 
-@kernel
+@lean
 def _describe_faces(points: Array, corners: Array, table: Array, flat: bool, centres: Array, areas: Array) -> None:
     for face in range(len(centres)):
         centre, area = _face(points, corners, face * table.shape[1], table, np.int64(0), flat)
@@ -96,7 +109,7 @@ def _describe_faces(points: Array, corners: Array, table: Array, flat: bool, cen
         put(areas, face, area)
 
 
-@kernel
+@inlined
 def _face(
     points: Array, corners: Array, start: int, table: Array, face: int | np.int64, flat: bool
 ) -> tuple[Vector, Vector]:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
-from hpst_desktop.derivatives.compiled import Vector, dot, given, in_chunks, kernel, minus, row
+from hpst_desktop.derivatives.compiled import Vector, dot, given, in_chunks, lean, minus, row
 
 _STEEPER = 8.0
 
@@ -20,7 +20,7 @@ def through_walls(coordinates: Array, velocity: Array, neighbours: Array, least_
     return blocked
 
 
-@kernel
+@lean
 def _mark(x: Array, u: Array, neighbours: Array, least_jump: float, first: int, last: int, blocked: Array) -> None:
     for i in range(first, last):
         for k in range(neighbours.shape[1]):
@@ -39,7 +39,7 @@ def _mark(x: Array, u: Array, neighbours: Array, least_jump: float, first: int, 
                     blocked[i, k] = slope > _STEEPER * behind and slope > _STEEPER * ahead
 
 
-@kernel
+@lean
 def _slope(x: Array, u: Array, neighbours: Array, i: int, direction: Vector) -> float:
     """How fast the velocity changes along the link that best follows the direction; NaN if none does."""
     best, slope = 0.6 * math.sqrt(dot(direction, direction)), np.nan

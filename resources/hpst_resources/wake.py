@@ -21,6 +21,8 @@ def make() -> Series:
         cylinder = Flow(wall, at_rest, stored["wall_pressure"][step], location="cells", units=_UNITS)
         velocity, pressure = stored["velocity"][step], stored["pressure"][step]
         patches = {"cylinder": cylinder}
-        return Flow(mesh, velocity, pressure, location="cells", patches=patches, units=_UNITS, origin=_ORIGIN)
+        return Flow(
+            mesh, velocity, pressure, location="cells", patches=patches, units=_UNITS, origin=_ORIGIN, viscosity=0.01
+        )
 
     return Series(stored["times"], load)

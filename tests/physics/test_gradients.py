@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -142,6 +143,34 @@ def test_a_boundary_layer_on_a_wall_that_bends_by_many_cell_heights(place, depth
     mesh = block(1 + np.append(0, np.cumsum(2e-5 * 1.1 ** np.arange(60))), np.linspace(0.5, 1, 40) ** 2, depth or [0])
     mesh.points[:, :2] = mesh.points[:, :1] * np.column_stack([np.cos(mesh.points[:, 1]), np.sin(mesh.points[:, 1])])
     assert gradient_error(bare(mesh, place), layer) < 1e-3
+
+
+@pytest.mark.parametrize("at_cells", [False, True])
+@pytest.mark.parametrize("shape", [(9, 7, 1), (9, 1, 7), (9, 7, 2), (6, 7, 8), (40, 30, 31)])
+@pytest.mark.parametrize("kinked", [False, True])
+def test_a_structured_block_has_the_gradient_of_its_cells_listed_one_by_one(shape, at_cells, kinked):
+    mesh = pv.RectilinearGrid(*(np.sinh(np.linspace(0, 1, count)) for count in shape)).cast_to_structured_grid()
+    mesh.points[:, 0] += 0.05 * mesh.points[:, 1] ** 2 + kinked * 0.3 * np.abs(mesh.points[:, 1] - 0.5)
+    flows = [on_mesh(x, lambda p: wave(p)[1], at_cells) for x in (mesh, mesh.cast_to_unstructured_grid())]
+    gaps = np.random.default_rng(0).random(len(flows[0])) < 0.1
+    for structured, listed in (flows, [flow.masked(gaps, "gaps") for flow in flows]):
+        np.testing.assert_allclose(structured.gradient(), listed.gradient(), atol=1e-9)
+        assert structured.gradient_notes == listed.gradient_notes
+
+
+@pytest.mark.parametrize("at_cells", [False, True])
+def test_an_image_needs_no_neighbours_and_is_exact_for_quadratics(at_cells, monkeypatch):
+    monkeypatch.setattr(hpst.Flow, "graph", None)
+    flow = on_mesh(pv.ImageData(dimensions=(5, 6, 7), spacing=(1, 2, 3)), np.square, at_cells)
+    np.testing.assert_allclose(flow.gradient(), 2 * flow.positions[:, :, None] * np.eye(3), atol=1e-9)
+
+
+def test_a_mesh_and_its_stencils_are_freed_with_its_last_flow():
+    flow = on_mesh(block(LINE, LINE), np.sin, True)
+    flow.gradient()
+    mesh = weakref.ref(flow.mesh)
+    del flow
+    assert mesh() is None
 
 
 def halves(gap=0.0, upper_lines=6):
