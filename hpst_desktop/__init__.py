@@ -16,6 +16,7 @@ from hpst_desktop.designs.fitting import fit_cases
 from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.errors import HpstError, InputError
 from hpst_desktop.host import load_plugin
+from hpst_desktop.jobs import batch, tune
 from hpst_desktop.learning.comparison import Comparison, compare
 from hpst_desktop.learning.fitting import fit
 from hpst_desktop.learning.model_file import load_model
@@ -30,6 +31,6 @@ from hpst_desktop.writing import write
 
 __all__ = [
     "Comparison", "DesignSurrogate", "Flow", "HpstError", "InputError", "Progress", "Result", "Series", "Surrogate",
-    "Units", "analyze", "compare", "compare_cases", "fit", "fit_cases", "info", "load_model", "load_plugin", "prove",
-    "read", "read_series", "render", "run", "view", "write",
+    "Units", "analyze", "batch", "compare", "compare_cases", "fit", "fit_cases", "info", "load_model", "load_plugin",
+    "prove", "read", "read_series", "render", "run", "tune", "view", "write",
 ]  # fmt: skip

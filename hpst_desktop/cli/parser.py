@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 from hpst_desktop.analysis import DEFAULT_ANALYSIS
 from hpst_desktop.cli import commands, plugins
 from hpst_desktop.cli.flags import add_flags, add_reading, add_source
+from hpst_desktop.cli.jobs import add_job_commands
 from hpst_desktop.designs.fitting import DEFAULT_DESIGN_MODEL
 from hpst_desktop.errors import InputError
 from hpst_desktop.host import host, load_plugin
@@ -99,6 +100,7 @@ def build_parser(words: Sequence[str]) -> argparse.ArgumentParser:
     add_source(convert)
     _add_output(convert, "FILE", "The new file.")
 
+    add_job_commands(command, _add_model, words, chosen)
     _add_plugin_actions(command("plugins", "List, start, check and switch plugins.", plugins.listing))
     for tool in host().records(Tool).values():
         if tool.name not in subparsers.choices:

@@ -30,6 +30,7 @@ def hpst_models() -> list[Model]:
             compared=({"k": 5}, {"k": 20}),
             baseline=True,
             options=KnnOptions,
+            searches={"default": {"k": (1, 2, 3, 5, 8, 12, 20, 40)}},
         ),
         Model(
             "rbf",
@@ -38,6 +39,7 @@ def hpst_models() -> list[Model]:
             f"{rbf}:restore",
             baseline=True,
             options=RbfOptions,
+            searches={"default": {"kernel": ("linear", "thin_plate_spline", "cubic"), "neighbours": (30, 50, 80)}},
         ),
     ]
 

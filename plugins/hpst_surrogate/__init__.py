@@ -1,7 +1,7 @@
 """Graph-network surrogates. The only package that imports torch, and it does so on first use."""
 
 from hpst_desktop.plugin import DesignModel, Model, hookimpl
-from hpst_surrogate.options import PAPER, DesignOptions, EdgeConvOptions, MlpOptions, StreamOptions
+from hpst_surrogate.options import EDGECONV_SEARCHES, PAPER, DesignOptions, EdgeConvOptions, MlpOptions, StreamOptions
 
 
 @hookimpl
@@ -13,6 +13,7 @@ def hpst_models() -> list[Model]:
             "hpst_surrogate.stream.model:fit",
             "hpst_surrogate.stream.model:restore",
             options=StreamOptions,
+            searches={"default": {"centres": (175, 350, 700), "steps": (0, 100, 200)}},
         ),
         Model(
             "edgeconv",
@@ -21,6 +22,7 @@ def hpst_models() -> list[Model]:
             "hpst_surrogate.paper.prediction:restore",
             presets={"paper": PAPER},
             options=EdgeConvOptions,
+            searches=EDGECONV_SEARCHES,
         ),
     ]
 

@@ -80,3 +80,20 @@ PAPER = {
     "divergence_weight": 0.1,
     "divergence_points": 1000,
 }
+
+EDGECONV_SEARCHES: dict[str, dict[str, tuple[float | str, ...]]] = {
+    "default": {
+        "hidden": (32, 64, 128),
+        "layers": (2, 3, 4),
+        "frequencies": (4, 8, 16),
+        "learning_rate": (1e-3, 3e-3, 1e-2),
+        "divergence_weight": (0, 0.01, 0.1),
+    },
+    "paper": {  # section 4.2
+        "hidden": (128, 256, 288, 320, 384, 512),
+        "layers": (3, 4, 5, 6),
+        "learning_rate": (1e-3, 5e-4, 4e-4, 6e-4),
+        "divergence_weight": (0, 0.01, 0.05, 0.1, 0.12, 0.15),
+        "conv": ("gcn", "edgeconv"),
+    },
+}

@@ -1,14 +1,7 @@
 import pytest
-from job_commands import build_parser
 from job_tools import PLUGIN, Desk, write_frame
 
 from hpst_desktop.host import load_plugin
-
-
-@pytest.fixture
-def cli(cli, monkeypatch):
-    monkeypatch.setattr("hpst_desktop.cli.main.build_parser", build_parser)
-    return cli
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 PLUGIN = Path(__file__).with_name("probe_plugin.py")
-HPST = [sys.executable, str(Path(__file__).with_name("job_commands.py"))]
+HPST = [sys.executable, "-m", "hpst_desktop"]
 
 
 def write_frame(path, u):

@@ -34,6 +34,6 @@ class Coverage:
         self._arrays, self._tree = arrays, KDTree(arrays["markers"])
 
     def __call__(self, x: Array) -> tuple[Array, Array]:
-        """Whether each point lies outside the data, and the variance that the posterior knows nothing of."""
+        """How far each point is from the data, 1 being its edge, and the variance that the posterior misses."""
         distance, nearest = self._tree.query(x / self._arrays["stretch"], workers=-1)
-        return distance > self._arrays["reach"][nearest], self._arrays["excess"][nearest]
+        return distance / self._arrays["reach"][nearest].clip(min=1e-300), self._arrays["excess"][nearest]

@@ -17,6 +17,7 @@ from hpst_surrogate.stream.weighing import SPURIOUS_BELOW
 
 _BATCH = 200_000
 _CAUTION = 1.5  # the posterior takes the learned shapes as certain; this gives its intervals their due coverage
+_CAUTION_IN_GAPS = 1.8  # times that, since no sample has had a say in the shapes there
 _NOTES = {
     ("solenoidal", True): "The data shows no real divergence, so the field is exactly divergence-free.",
     ("general", True): "The data has divergence (compressible flow, or a cut through 3D flow), so the field keeps it.",
@@ -81,10 +82,11 @@ def restore(arrays: Mapping[str, Array]) -> Predictor:
             return {"velocity": np.hstack([part.values(inputs) for part in parts])}
         velocity, gradient = map(np.hstack, zip(*(part.values_and_gradient(inputs) for part in parts), strict=True))
         predicted = {"velocity": velocity, "gradient": gradient}
-        outside, excess = coverage(inputs[:, :d])
+        remoteness, excess = coverage(inputs[:, :d])
+        outside, caution = remoteness > 1, _CAUTION * np.clip(remoteness + 0.5, 1, _CAUTION_IN_GAPS)
         if (amplitudes := parts[0].amplitudes) is not None:
             outside |= (inputs[:, -1] < amplitudes.t[0] - 1e-9) | (inputs[:, -1] > amplitudes.t[-1] + 1e-9)
-        predicted |= {"uncertainty": np.sqrt(_CAUTION**2 * parts[0].variance(inputs) + excess), "outside": outside}
+        predicted |= {"uncertainty": np.sqrt(caution**2 * parts[0].variance(inputs) + excess), "outside": outside}
         predicted["spurious"] = np.isfinite(spurious.query(inputs, distance_upper_bound=1e-9)[0])
         return predicted | ({"pressure": pressure.values(inputs)[:, 0]} if pressure else {})
 
