@@ -69,10 +69,15 @@ class Units:
         return f"({self.velocity})/{self.length}"
 
     @property
+    def period(self) -> float | None:
+        """The velocity's unit of time in seconds, which times are in: 3600 for km/h."""
+        return SECONDS.get((self.velocity or "").partition("/")[2])
+
+    @property
     def metres_per_second(self) -> float | None:
         """One velocity unit in m/s, where it is a physical one."""
-        travelled, _, period = (self.velocity or "").partition("/")
-        return METRES[travelled] / SECONDS[period] if travelled in METRES and period in SECONDS else None
+        travelled = (self.velocity or "").partition("/")[0]
+        return METRES[travelled] / self.period if travelled in METRES and self.period else None
 
 
 def standard_unit(text: str) -> str | None:

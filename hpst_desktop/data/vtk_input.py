@@ -151,8 +151,8 @@ def _mesh(grid: Any, shape: tuple[int, ...] | None = None) -> Mesh:
         return Mesh(points)
     faces = grid.GetPolyhedronFaces()
     has_faces = faces is not None and faces.GetNumberOfCells()
-    polyhedra = (_lists(faces), _lists(grid.GetPolyhedronFaceLocations())) if has_faces else (None, None)
-    return Mesh(points, Cells(types, _lists(grid.GetCells()), *polyhedra, shape))
+    face_corners, own_faces = (_lists(faces), _lists(grid.GetPolyhedronFaceLocations())) if has_faces else (None, None)
+    return Mesh(points, Cells(types, _lists(grid.GetCells()), face_corners, own_faces, shape))
 
 
 def _lists(cells: Any) -> IndexLists:

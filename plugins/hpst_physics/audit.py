@@ -9,6 +9,7 @@ from hpst_desktop.plugin import Array, Curve, Flow, InputError, Progress, Result
 from hpst_physics.fluid import inertia, varying_density
 from hpst_physics.forces import forces
 from hpst_physics.naming import unit_of
+from hpst_physics.neighbours import without_gaps
 from hpst_physics.options import AuditOptions
 from hpst_physics.sampling import mean_of, ratio, require_vectors, size_of
 from hpst_physics.series.steps import durations, each_step
@@ -27,6 +28,7 @@ class Crossing:
 
 def run(flow: Flow, series: Series, options: AuditOptions, progress: Progress) -> Result:
     require_vectors(flow)
+    given, flow = flow, without_gaps(flow, 1)  # or a missing vector would count as a wall
     if not (surfaces := surfaces_of(flow)):
         raise InputError(f"an audit needs a mesh or a grid to have boundaries, but {flow.origin.source} has no cells")
     rho, (heads, notes) = varying_density(flow), _total_pressures(flow, surfaces, options)
@@ -42,6 +44,9 @@ def run(flow: Flow, series: Series, options: AuditOptions, progress: Progress) -
     numbers["imbalance"] = ratio(outflow - inflow, max(inflow, outflow))
     if not np.isnan(loss := mean_of(head, -through) - mean_of(head, through)):
         numbers["total_pressure_loss"] = loss
+
+    if gaps := np.count_nonzero(flow.valid & ~given.valid):
+        notes.append(f"{gaps} missing vectors are filled with the mean of their neighbours.")
 
     power = 3 if flow.axis else flow.dimension
     volume_unit = unit_of(flow.units, power, -1)

@@ -13,12 +13,11 @@ from hpst_desktop.plugin import (
     Flow,
     InputError,
     Result,
-    Surrogate,
-    load_model,
     read_series,
     three_wide,
 )
 from hpst_physics.interpolation import Interpolator
+from hpst_physics.motion import given_model
 from hpst_physics.naming import axes_of
 from hpst_physics.options import DifferenceOptions
 from hpst_physics.sampling import mean_of, ratio, require_vectors, rms_of, size_of, weights_of
@@ -28,7 +27,6 @@ def run(flow: Flow, options: DifferenceOptions) -> Result:
     require_vectors(flow)
     other = _other(flow, options)
     require_vectors(other)
-    pressure = np.zeros(len(other)) if other.pressure is None else other.pressure
     points, notes = _points_in(other, flow, options.shift)
     ours, theirs = flow.units.metres_per_second, other.units.metres_per_second
     if not (ours and theirs) and flow.units.velocity != other.units.velocity:
@@ -63,7 +61,7 @@ def run(flow: Flow, options: DifferenceOptions) -> Result:
 
     if flow.pressure is not None and other.pressure is not None:
         if factor := _pressure_factor(flow, other):
-            change = np.where(common, flow.pressure - factor * _at(other, pressure, points)[:, 0], np.nan)
+            change = np.where(common, flow.pressure - factor * _at(other, other.pressure, points)[:, 0], np.nan)
             numbers["pressure_offset"] = mean_of(change, weights)
             fields["pressure_difference"] = change - numbers["pressure_offset"]
             numbers["pressure_error_rms"] = rms_of(fields["pressure_difference"], weights)
@@ -79,10 +77,8 @@ def _other(flow: Flow, options: DifferenceOptions) -> Flow:
     against: Any = options.against
     if against is None:
         raise InputError("a difference needs a second source; give it with --against")
-    if isinstance(against, str) and against.lower().endswith(".hpst"):
-        against = load_model(against)
-    if isinstance(against, Surrogate):
-        return against.predict(replace(flow, pressure=None))
+    if (model := given_model(against)) is not None:
+        return model.predict(replace(flow, pressure=None))
     given = (item.lstrip("-").partition("=") for item in options.against_option)
     series = read_series(against, **{name.replace("-", "_"): value or "yes" for name, _, value in given})
     if options.against_step is None and series.timed and flow.time is not None:

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hpst_desktop.plugin import Array, Flow, three_wide
-from hpst_physics.sampling import adjacency, size_of
+from hpst_physics.neighbours import adjacency
+from hpst_physics.sampling import size_of
 
 _OWN_CELL, _WIDEST_GAP = 0.9, 6.0  # in a sample's own spacings
 

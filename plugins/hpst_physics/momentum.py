@@ -6,8 +6,8 @@ import numpy as np
 
 from hpst_desktop.plugin import Array, Flow, InputError, Progress, Series, vorticity
 from hpst_physics.fluid import eddy_viscosity, molecular_viscosity, turbulence_notes, varying_density
-from hpst_physics.motion import Motion
 from hpst_physics.options import FluidOptions
+from hpst_physics.rates import Motion
 from hpst_physics.series.statistics import moments
 from hpst_physics.series.steps import Steps
 
@@ -18,7 +18,9 @@ def acceleration(motion: Motion) -> Array:
     carried = min(flow.velocity_gradient.shape[2], flow.local_velocity.shape[1])
     gradient, velocity = flow.velocity_gradient[:, : flow.dimension, :carried], flow.local_velocity[:, :carried]
     convective = np.einsum("nij,nj->ni", gradient, velocity)
-    return convective if motion.rate is None else convective + flow.frame.to_local(motion.rate, flow.dimension)
+    if motion.rate is None:
+        return convective
+    return convective + flow.frame.to_local(motion.rate, flow.dimension) * (flow.units.period or 1)
 
 
 def laplacian(flow: Flow) -> Array:

@@ -1,7 +1,7 @@
 """The velocity and its rate of change at one step: by differences where it is clean, and else filtered or fitted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,34 +15,23 @@ from hpst_desktop.plugin import (
     Surrogate,
     fit,
     load_model,
-    three_wide,
 )
-from hpst_physics.fluid import varying_density
+from hpst_physics.noise import NOISY, noise_share
 from hpst_physics.options import MotionOptions
-from hpst_physics.sampling import NOISY, noise_share, require_vectors
+from hpst_physics.rates import DIFFERENCED, Motion, differenced, nearest_steps
+from hpst_physics.sampling import require_vectors
 from hpst_physics.series.steps import each_step, on_same_samples
-from hpst_physics.smoothing import resolved, smoothed
 from hpst_physics.validate import repaired
 
 _WORTH_A_FIT = 0.03  # the noise, over the velocity's spread, that filtering in time may leave
-_DIFFERENCED, _FEWEST_FILTERED, _LONG, _FILTERED = 5, 11, 21, 81  # steps
+_FEWEST_FILTERED, _LONG, _FILTERED = 11, 21, 81  # steps
 _LARGEST_WINDOW = 3e7  # numbers held at once
-
-
-@dataclass(frozen=True, eq=False)
-class Motion:
-    flow: Flow
-    rate: Array | None = None  # du/dt along the file's axes; None if steady
-    notes: tuple[str, ...] = ()
-    density_rate: Array | None = None
-    divergence: Array | None = None  # a surrogate's own, which is analytic
-    record: Series | None = None  # the steps around this one, if they are many and noisy
 
 
 def motion_at(
     flow: Flow, series: Series, step: int, options: MotionOptions, progress: Progress, *, fit_noise: bool
 ) -> Motion:
-    if (model := _given_model(options.surrogate)) is not None:
+    if (model := given_model(options.surrogate)) is not None:
         return _of_model(model, flow, options.steady)
     require_vectors(flow)
     if options.steady or len(series) == 1:
@@ -62,7 +51,7 @@ def motion_at(
         return _fitted(flow, frames, times, name, progress)
 
     frames = [repaired(frame) for frame in frames] if noisy else frames
-    motion = _differenced(flow, frames, times, noisy)
+    motion = differenced(flow, frames, times, noisy)
     if noisy and len(frames) >= _LONG:
         motion = replace(motion, record=Series(times.tolist(), frames.__getitem__))
     still_noisy = fit_noise and noisy and noise_share(motion.flow) > _WORTH_A_FIT
@@ -79,13 +68,14 @@ def motion_at(
 def _fitted(flow: Flow, frames: Sequence[Flow], times: Array, name: str, progress: Progress) -> Motion:
     bare, timed = [replace(_bare(frame), density=None) for frame in frames], len(frames) > 1
     model = fit(Series(times.tolist(), bare.__getitem__) if timed else bare[0], name, progress=progress)
-    times = times[_nearest(times)]
+    times = times[nearest_steps(times)]
     predicted = (model.predict(flow, time=time if timed else None) for time in times)
-    motion = _differenced(flow, [replace(flow, velocity=frame.velocity) for frame in predicted], times, True)
+    motion = differenced(flow, [replace(flow, velocity=frame.velocity) for frame in predicted], times, True)
     return replace(motion, notes=(f"The velocity is that of {name}, fitted to it; see --surrogate.", *motion.notes))
 
 
-def _given_model(surrogate: object) -> Surrogate | None:
+def given_model(surrogate: object) -> Surrogate | None:
+    """The model that an option holds or names the file of, if it does."""
     if isinstance(surrogate, Surrogate):
         return surrogate
     return load_model(str(surrogate)) if str(surrogate).lower().endswith(".hpst") else None
@@ -110,62 +100,11 @@ def _window(count: int, step: int, noisy: bool, size: int) -> list[int]:
     """The steps around this one. At an end of the record, the filter beats a difference even with no noise."""
     at_end = not 2 <= step < count - 2 and count >= _LONG
     width = min(_FILTERED if noisy else _LONG if at_end else 0, int(_LARGEST_WINDOW / size), count)
-    width = width if width >= _FEWEST_FILTERED else _DIFFERENCED
+    width = width if width >= _FEWEST_FILTERED else DIFFERENCED
     start = int(np.clip(step - width // 2, 0, max(count - width, 0)))
     return list(range(start, min(start + width, count)))
-
-
-def _nearest(times: Array) -> Array:
-    return np.sort(np.abs(times).argsort()[:_DIFFERENCED])
 
 
 def _bare(flow: Flow) -> Flow:
     """Without the fields that a window of steps need not hold."""
     return replace(flow, pressure=None, fields={}, off_sample_fields={})
-
-
-def _differenced(flow: Flow, frames: Sequence[Flow], times: Array, noisy: bool) -> Motion:
-    """The motion at time 0, which is one of the frames'."""
-    here = frames[int(np.abs(times).argmin())]
-    flow = replace(flow, velocity=here.velocity)
-    if len(frames) == 1:
-        return Motion(flow, notes=("The flow is taken as steady.",))
-    width = max(frame.require("velocity").shape[1] for frame in frames)
-    values = np.array(
-        [np.where(x.valid[:, None], three_wide(x.require("velocity"))[:, :width], np.nan) for x in frames], float
-    )
-    known = _fill_gaps(values, times)
-    snapshots = values.reshape(len(times), -1)
-    if not resolved(snapshots):
-        return Motion(flow, notes=("The steps are too far apart for a time derivative, which is left out.",))
-    notes: tuple[str, ...] = ()
-    if len(frames) > _DIFFERENCED:
-        velocity, rate = smoothed(snapshots, times, 0.0)
-        if noisy:
-            flow = replace(flow, velocity=np.where(here.valid[:, None], velocity.reshape(len(flow), -1), np.nan))
-            notes = (f"Noise is filtered in time, over {len(times)} steps.",)
-    else:
-        rate = _slope_weights(times, 2 if noisy else 4) @ snapshots
-    density_rate = None
-    if varying_density(flow) is not None and all(frame.density is not None for frame in frames):
-        nearest = _nearest(times)
-        density_rate = _slope_weights(times[nearest], 4) @ np.array([frames[k].density for k in nearest], float)
-    return Motion(flow, np.where(known[:, None], rate.reshape(len(flow), -1), np.nan), notes, density_rate)
-
-
-def _slope_weights(times: Array, degree: int) -> Array:
-    """For the slope at time 0 of the least-squares polynomial."""
-    span = np.ptp(times)
-    return np.linalg.pinv(np.vander(times / span, min(degree + 1, len(times)), increasing=True))[1] / span
-
-
-def _fill_gaps(values: Array, times: Array) -> Array:
-    """Bridge each sample's missing steps in place, along straight lines. True for samples with two values or more."""
-    present = np.isfinite(values[:, :, 0])
-    known = present.sum(axis=0) > 1
-    values[:, ~known] = np.nan_to_num(np.fmax.reduce(values[:, ~known], axis=0))
-    for sample in np.flatnonzero(known & ~present.all(axis=0)):
-        steps = present[:, sample]
-        for series in values[:, sample].T:
-            series[~steps] = np.interp(times[~steps], times[steps], series[steps])
-    return known

@@ -7,10 +7,12 @@ import numpy as np
 from hpst_desktop.plugin import Array, Flow, Progress, Result, Series, divergence
 from hpst_physics import momentum
 from hpst_physics.fluid import eddy_viscosity, inertia, molecular_viscosity, per_si_viscosity, varying_density
-from hpst_physics.motion import Motion, motion_at
+from hpst_physics.motion import motion_at
 from hpst_physics.naming import unit_of
+from hpst_physics.neighbours import blurred
 from hpst_physics.options import MotionOptions
-from hpst_physics.sampling import blurred, mean_of, ratio, require_gradient, rms_of, size_of, weights_of
+from hpst_physics.rates import Motion
+from hpst_physics.sampling import mean_of, ratio, require_gradient, rms_of, size_of, weights_of
 from hpst_physics.series.steps import vectors_of
 
 _SWEEPS = 8  # of blurring; both sides of an equation stay equal under it, and their noise falls
@@ -82,7 +84,8 @@ def _continuity(motion: Motion) -> Array:
     if (rho := varying_density(flow)) is None:
         return swelling
     carried = np.einsum("nd,nd->n", flow.local_velocity[:, : flow.dimension], flow.gradient(rho))
-    return swelling + (carried + (0 if motion.density_rate is None else motion.density_rate)) / rho
+    stored = 0 if motion.density_rate is None else motion.density_rate * (flow.units.period or 1)
+    return swelling + (carried + stored) / rho
 
 
 def _pressure_term(flow: Flow, options: MotionOptions) -> tuple[Array | None, list[str]]:

@@ -6,8 +6,9 @@ from scipy.sparse.csgraph import connected_components
 from hpst_desktop.plugin import Array, Flow, InputError, Result
 from hpst_physics import overview
 from hpst_physics.naming import place, size_unit
+from hpst_physics.neighbours import adjacency
 from hpst_physics.options import PhysicsOptions, ThresholdOptions
-from hpst_physics.sampling import adjacency, mean_of, size_of, weights_of
+from hpst_physics.sampling import mean_of, size_of, weights_of
 
 
 def run(flow: Flow, options: ThresholdOptions) -> Result:

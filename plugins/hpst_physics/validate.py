@@ -6,8 +6,9 @@ from itertools import product
 import numpy as np
 
 from hpst_desktop.plugin import Array, Flow, InputError, Result
+from hpst_physics.neighbours import adjacency
 from hpst_physics.options import ValidateOptions
-from hpst_physics.sampling import adjacency, require_vectors, size_of
+from hpst_physics.sampling import require_vectors, size_of
 
 _FEWEST = 3  # neighbours that a median can outvote one spurious vector among
 _GROSS = 4.0  # a residual that noise and shear layers hardly reach

@@ -33,6 +33,15 @@ def test_a_source_shows_as_an_imbalance_on_a_piv_grid():
     assert (result["net_flux"], result["imbalance"]) == pytest.approx((0.25, 0.2))
 
 
+def test_missing_vectors_on_a_boundary_are_no_wall():
+    points = grid(LINE, LINE)
+    velocity = 1 + points * [1, -1]
+    velocity[(points[:, 0] == 1) & np.isin(points[:, 1], LINE[2::3])] = np.nan
+    assert fluxes(hpst.analyze(hpst.Flow.from_arrays(points, velocity), "audit"))["x_max"] == pytest.approx(
+        2, rel=0.005
+    )
+
+
 def test_mass_balances_where_volume_does_not():
     mesh = block(1 + LINE[::5], LINE[::5], LINE[::5])
     result = hpst.analyze(on_mesh(mesh, lambda x: x * [1, 0, 0], rho=lambda x: 3 / x[:, 0]), "audit")

@@ -103,6 +103,14 @@ def test_pressure_in_pascals_from_millimetres():
     assert error(result["pressure_estimate"], 0.1 * pressure) < 0.01
 
 
+@pytest.mark.parametrize(("unit", "factor"), [("km/h", 3.6), ("mm/ms", 1), ("m/min", 60)])
+def test_times_are_in_seconds_whatever_the_velocitys_unit(unit, factor):
+    units = hpst.Units("m", unit)
+    series = drifting(0.1 * np.arange(5)).map(lambda flow: replace(flow, velocity=flow.velocity * factor, units=units))
+    estimate = hpst.analyze(series, "pressure", step=2, viscosity=0.05)["pressure_estimate"]
+    assert error(estimate, drifting_vortices(GRID, 0.2)[1]) < 0.02
+
+
 def test_pressure_in_a_volume():
     x, y, z = (points := grid(*[np.linspace(0, 2, 26)] * 3)).T
     beltrami = np.column_stack([np.sin(z) + np.cos(y), np.sin(x) + np.cos(z), np.sin(y) + np.cos(x)])

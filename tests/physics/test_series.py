@@ -55,6 +55,29 @@ def test_the_spectrum_finds_both_frequencies(times, noise):
     assert noise or result["peaks"][1]["frequency"] == pytest.approx(3.1, rel=0.02)
 
 
+def test_the_strouhal_number_in_kilometres_an_hour():
+    series = wavy(EVEN).map(lambda flow: replace(flow, units=hpst.Units("m", "km/h")))
+    result = hpst.analyze(series, "spectrum", reference_length=0.5, reference_speed=7.2)
+    assert (result["strouhal"], result.units["frequency"]) == (pytest.approx(1.3 * 0.5 / 2, rel=5e-3), "Hz")
+
+
+def test_a_tilted_plane_has_the_intensity_of_two_components():
+    axes = np.array([[0.6, 0, 0.8], [0, 1, 0]])
+    frames = [hpst.Flow.from_arrays(POINTS @ axes, (0 * POINTS + [2 + x, x]) @ axes) for x in (-0.1, 0.1)]
+    result = hpst.analyze(hpst.Series.numbered(2, frames.__getitem__), "statistics")
+    assert result["turbulence_intensity"] == pytest.approx(0.05)
+
+
+def test_missing_vectors_take_no_energy_from_the_modes():
+    random = np.random.default_rng(0)
+    frames = [flow.masked(random.random(len(flow)) < 0.1, "gaps") for flow in wavy(EVEN)]
+    gappy = hpst.Series(EVEN, frames.__getitem__)
+    assert hpst.analyze(gappy, "pod")["tke_mean"] == pytest.approx(
+        hpst.analyze(wavy(EVEN), "pod")["tke_mean"], rel=0.02
+    )
+    assert hpst.analyze(gappy, "dmd")["forecast_error"] < 0.1
+
+
 def test_a_drift_is_not_given_a_frequency():
     series = series_of(EVEN, lambda time: hpst.Flow.from_arrays(POINTS, POINTS * time))
     assert np.isnan(hpst.analyze(series, "spectrum")["frequency"])

@@ -19,7 +19,7 @@ def test_pressure_and_viscosity_of_the_bundled_wake():
     series = hpst.read_series("wake")
     bare = series.map(lambda flow: replace(flow, pressure=None))
     for step in (10, -1):
-        estimate = hpst.analyze(bare, "pressure", step=step, viscosity=0.01)["pressure_estimate"]
+        estimate = hpst.analyze(bare, "pressure", step=step)["pressure_estimate"]
         assert error(estimate, series[step].pressure) < 0.02
     for source in (series, bare):
         assert hpst.analyze(source, "residuals", step=10)["viscosity"] == pytest.approx(0.01, rel=0.02)
@@ -76,6 +76,10 @@ def test_mass_is_conserved_in_the_bare_nodes_of_a_stretched_mesh(shared):
     flow = hpst.read(shared / "corpus/su2/rae2822_rans_restart.dat")
     gradient = flow.gradient(flow.local_velocity * flow.density[:, None])
     assert np.quantile(np.abs(np.einsum("nii->n", gradient)) / np.linalg.norm(gradient, axis=(1, 2)), 0.9) < 0.05
+
+
+def test_the_coarse_wake_of_an_attached_aerofoil_holds_no_vortex(shared):
+    assert hpst.analyze(shared / "corpus/openfoam/airfoil_rans/case.foam", "vortices")["vortex_count"] == 0
 
 
 def test_an_openfoam_case_gives_its_viscosity(wake):

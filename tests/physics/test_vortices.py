@@ -41,6 +41,13 @@ def test_a_rankine_vortex():
     assert (row["circulation"], row["core_radius"]) == pytest.approx((3, 0.6), rel=0.04)
 
 
+@pytest.mark.parametrize("centre", [(0, 0), (0.4, 0.3)])
+def test_a_core_of_little_more_than_one_spacing_is_found(centre):
+    points = grid(*[np.arange(-20.0, 21)] * 2)
+    (row,) = found(points, 1 + lamb_oseen(points, centre, 5, 1))
+    assert row["circulation"] == pytest.approx(5, rel=0.05)
+
+
 def test_a_core_that_lost_its_vectors_in_millimetres():
     velocity = np.where((np.hypot(*GRID.T) < 0.25)[:, None], np.nan, lamb_oseen(GRID, (0, 0), 2.0, 0.5))
     (row,) = found(GRID + 10, velocity, units=hpst.Units("mm", "m/s"))

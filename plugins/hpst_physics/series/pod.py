@@ -8,6 +8,7 @@ import numpy as np
 
 from hpst_desktop.plugin import Array, Curve, Flow, InputError, Progress, Result, Series
 from hpst_physics.naming import unit_of
+from hpst_physics.neighbours import adjacency, filled
 from hpst_physics.options import PodOptions
 from hpst_physics.sampling import weights_of
 from hpst_physics.series.statistics import moments
@@ -15,6 +16,7 @@ from hpst_physics.series.steps import Steps, vectors_of
 
 _SPARE = 20  # modes that are carried beyond those wanted, so that truncation hardly touches the wanted ones
 _BATCH = 8
+_FILLED_LINKS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +34,13 @@ def decompose(steps: Steps, count: int) -> Decomposition:
     """In three passes: the mean; a basis, by an incremental SVD; and each step's exact coordinates in that basis."""
     found = moments(steps)
     axes, weights, durations = found.axes, weights_of(found.flow), steps.durations
-    mean = found.mean[:, : max(axes) + 1]
+    mean, around = found.mean[:, : max(axes) + 1], adjacency(found.flow)
     weights = np.repeat(weights / weights.sum(), mean.shape[1])
 
     def changes() -> Iterator[Array]:
-        return (np.nan_to_num(vectors_of(flow)[:, : mean.shape[1]] - mean).ravel() for flow in steps)
+        # A missing vector that counted as the mean would take energy from every mode.
+        for flow in steps:
+            yield np.nan_to_num(filled(around, vectors_of(flow)[:, : mean.shape[1]] - mean, _FILLED_LINKS)).ravel()
 
     # Rows of `basis` are orthogonal under the weights, and as long as their singular values.
     basis, scaled = np.empty((0, len(weights))), (x * np.sqrt(d) for x, d in zip(changes(), durations, strict=True))

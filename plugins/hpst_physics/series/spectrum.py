@@ -107,5 +107,6 @@ def _strouhal(flow: Flow, frequency: float, options: SpectrumOptions) -> tuple[d
         length = frontal if flow.dimension == 2 and not flow.axis else np.sqrt(4 * frontal / np.pi)
     if not (length and speed):
         return {}, [f"The Strouhal number needs {'--reference-speed' if length else '--reference-length'}."]
-    numbers = {"strouhal": float(frequency * length / speed), "reference_length": length / scale}
-    return numbers | {"reference_speed": speed}, speed_notes(flow, options)
+    strouhal = float(frequency * (flow.units.period or 1) * length / speed)
+    numbers = {"strouhal": strouhal, "reference_length": length / scale, "reference_speed": speed}
+    return numbers, speed_notes(flow, options)

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from hpst_desktop.plugin import Array, Flow, InputError, Progress, Result, Series
-from hpst_physics.naming import axes_of, unit_of
+from hpst_physics.naming import unit_of
 from hpst_physics.options import SeriesOptions
 from hpst_physics.sampling import mean_of, ratio, rms_of, weights_of
 from hpst_physics.series.steps import Steps, vectors_of
@@ -22,10 +22,18 @@ class Moments:
     counts: Array
 
     @property
+    def components(self) -> int:
+        """2 on a plane that no flow crosses, and else 3."""
+        normal = self.flow.frame.normal
+        squares = self.mean[:, :3, None] * self.mean[:, None, :3] + self.covariance[:, :3, :3]
+        crossed = np.nanmax(squares @ normal @ normal) > 1e-12 * np.nanmax(np.einsum("nii->n", squares))
+        return 3 if crossed else self.flow.dimension
+
+    @property
     def axes(self) -> list[int]:
-        """Those along which there is any velocity."""
-        size = np.sqrt(self.mean[:, :3] ** 2 + np.einsum("nii->ni", self.covariance)[:, :3])
-        return axes_of(replace(self.flow, velocity=size)) if self.flow.frame.axis_names else [0, 1, 2]
+        """The file's axes along which there is any velocity."""
+        names = self.flow.frame.axis_names
+        return ["xyz".index(name) for name in names] if names and self.components == 2 else [0, 1, 2]
 
 
 def moments(steps: Steps) -> Moments:
@@ -61,9 +69,9 @@ def run(flow: Flow, series: Series, options: SeriesOptions, progress: Progress) 
     energy = mean_of(stresses["tke"], weights)
     numbers = {"steps": len(steps), "duration": float(np.ptp(steps.times)), "tke_mean": energy}
     numbers["tke_max"] = float(np.fmax.reduce(stresses["tke"]))
-    numbers["turbulence_intensity"] = ratio(np.sqrt(2 * energy / len(found.axes)), rms_of(found.mean[:, :3], weights))
+    numbers["turbulence_intensity"] = ratio(np.sqrt(2 * energy / found.components), rms_of(found.mean[:, :3], weights))
     units = dict.fromkeys([*stresses, "tke_mean", "tke_max"], unit_of(flow.units, 2, -2))
     units |= dict.fromkeys(["pressure_mean", "pressure_rms"], flow.units.pressure)
-    notes = [] if len(found.axes) == 3 else ["The kinetic energy is that of the two components in the plane."]
+    notes = [] if found.components == 3 else ["The kinetic energy is that of the two components in the plane."]
     units |= {"velocity_mean": flow.units.velocity, "duration": steps.time_unit}
     return Result(numbers, fields, units=units, notes=notes)

@@ -53,8 +53,8 @@ class Steps:
 
     @property
     def time_unit(self) -> str | None:
-        """Times are in seconds wherever the velocity's unit says so."""
-        return "s" if self.series.timed and (self.last.units.velocity or "").endswith("/s") else None
+        """Times are in seconds wherever the velocity has a physical unit of time."""
+        return "s" if self.series.timed and self.last.units.period else None
 
 
 def each_step(series: Series, numbers: Sequence[int], progress: Progress) -> Iterator[Flow]:

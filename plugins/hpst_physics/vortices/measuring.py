@@ -1,16 +1,19 @@
 """The centre, core radius and circulation of one vortex."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hpst_desktop.plugin import Array, Flow, three_wide
 from hpst_physics.interpolation import Interpolator
-from hpst_physics.sampling import size_of
+from hpst_physics.noise import misses_along
+from hpst_physics.sampling import rms_of, size_of
 
 _ANGLES = np.arange(32) * np.pi / 16
 _RADII = np.linspace(0.1, 5, 50)  # over the rough radius of the core
 _SIGNIFICANT = 6.0
+_RESOLVED = 2.5  # an exact vortex with a radius of one spacing, the least that counts, reaches about 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,7 @@ class Vortex:
     axis: Array
     radius: float
     circulation: float
+    slowest: float = 0.0  # the swirl on the slowest tenth of the core's rim
 
 
 def measure(
@@ -55,6 +59,16 @@ def recentred(flow: Flow, vortex: Vortex, spin: Array, velocity: Interpolator, n
     return _on_circles(replace(vortex, centre=centre), velocity, flow.dimension, noise) or vortex
 
 
+def resolved(flow: Flow, vortices: Iterable[Vortex]) -> Iterator[Vortex]:
+    """Those that turn all round by more than the samples' own error. A coarse mesh puts wiggles in a shear layer."""
+    links, x = flow.links, three_wide(flow.coordinates)
+    misses, weights = misses_along(flow, links), flow.weights[links].sum(axis=1)
+    for vortex in vortices:
+        in_core = (size_of(x - vortex.centre) < vortex.radius)[links].any(axis=1)
+        if not vortex.slowest < _RESOLVED * rms_of(misses[in_core], weights[in_core]):
+            yield vortex
+
+
 def _on_circles(guess: Vortex, velocity: Interpolator, dimension: int, noise: float) -> Vortex | None:
     radii, sign = guess.radius * _RADII, np.sign(guess.circulation)
     swirls = sign * _swirls(velocity, guess.centre, guess.axis, radii, dimension)
@@ -64,13 +78,13 @@ def _on_circles(guess: Vortex, velocity: Interpolator, dimension: int, noise: fl
         return None
     # A shear layer that curves has swirl too, but its flow does not go all the way round.
     rim = swirls[np.abs(radii - core[0]).argmin()]
-    if np.isfinite(rim).mean() < 0.7 or np.nanquantile(rim, 0.1) < 0.1 * np.nanmean(rim):
+    if np.isfinite(rim).mean() < 0.7 or (slowest := float(np.nanquantile(rim, 0.1))) < 0.1 * np.nanmean(rim):
         return None
     spacing = velocity.spacing(guess.centre[:dimension], guess.axis)
     by_chance = noise / np.sqrt(2 * np.pi * core[0] / spacing)  # the deviation of the noise's mean along the rim
     if core[0] < spacing or np.nanmedian(rim) < _SIGNIFICANT * by_chance:
         return None
-    return replace(guess, radius=core[0], circulation=float(sign * core[1]))
+    return replace(guess, radius=core[0], circulation=float(sign * core[1]), slowest=slowest)
 
 
 def _swirls(velocity: Interpolator, centre: Array, axis: Array, radii: Array, dimension: int) -> Array:

@@ -1,7 +1,6 @@
 """Find the vortices of a flow, at several scales where it is noisy."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +8,12 @@ from hpst_desktop.plugin import Array, Flow, Result, three_wide, vorticity
 from hpst_physics.interpolation import Interpolator
 from hpst_physics.kinematics import eigenvalues
 from hpst_physics.naming import place, unit_of
+from hpst_physics.neighbours import blurred, without_gaps
+from hpst_physics.noise import NOISY, noise_share, spread_of
 from hpst_physics.options import VortexOptions
-from hpst_physics.sampling import NOISY, adjacency, blurred, noise_share, require_gradient, size_of, spread_of
+from hpst_physics.sampling import require_gradient, size_of
 from hpst_physics.validate import repaired
-from hpst_physics.vortices.measuring import Vortex, measure, recentred
+from hpst_physics.vortices.measuring import Vortex, measure, recentred, resolved
 from hpst_physics.vortices.peaks import basins
 
 _LEAST_SWIRL = 0.1  # swirling strength over half the vorticity: 1 in solid rotation, and 0 in a shear layer
@@ -22,14 +23,14 @@ _FILLED_LINKS = 5  # into a gap; PIV loses the vectors of a core, which flings i
 def run(flow: Flow, options: VortexOptions) -> Result:
     require_gradient(flow)
     noise = noise_share(flow)
-    whole = _filled(repaired(flow) if noise > NOISY else flow)
+    whole = without_gaps(repaired(flow) if noise > NOISY else flow, _FILLED_LINKS)
     gradient = whole.velocity_gradient[:, : flow.dimension, : flow.dimension]
     velocity, found = Interpolator(whole, whole.local_velocity[:, : flow.dimension]), list[Vortex]()
+    deviation = noise * spread_of(flow) if noise > NOISY else 0.0
     for sweeps in [min(round(200 * noise), 10), 20, 80] if noise > NOISY else [0]:
         gradient = blurred(whole, gradient, sweeps)
-        for vortex in _candidates(
-            whole, gradient, velocity, 4 * options.most, noise * spread_of(flow) * (noise > NOISY)
-        ):
+        candidates = _candidates(whole, gradient, velocity, 4 * options.most, deviation)
+        for vortex in candidates if deviation else resolved(flow, candidates):
             found = _with(vortex, found)
     found.sort(key=lambda vortex: -abs(vortex.circulation))
     kept = [v for v in found if abs(v.circulation) >= options.weakest * abs(found[0].circulation)][: options.most]
@@ -40,21 +41,6 @@ def run(flow: Flow, options: VortexOptions) -> Result:
     units = {"circulation": unit_of(flow.units, 2, -1), "core_radius": flow.units.length}
     rows = [{"vortex": number, **_row(flow, vortex)} for number, vortex in enumerate(kept, 1)]
     return Result({"vortex_count": len(kept)}, {"vortex": numbered * flow.valid}, {"vortices": rows}, units)
-
-
-def _filled(flow: Flow) -> Flow:
-    """With missing vectors near valid ones replaced by their neighbours' mean."""
-    everywhere = replace(flow, velocity=None)
-    if np.array_equal(everywhere.valid, flow.valid):
-        return flow
-    around, known = adjacency(everywhere), flow.valid
-    velocity = np.where(known[:, None], flow.require("velocity"), 0.0)
-    for sweep in range(4 * _FILLED_LINKS):
-        counts = around @ known.astype(float)
-        known = known | (counts > 0) if sweep < _FILLED_LINKS else known
-        gaps = known & ~flow.valid
-        velocity[gaps] = (around @ velocity)[gaps] / counts[gaps, None]
-    return replace(flow, velocity=np.where(known[:, None], velocity, np.nan))
 
 
 def _candidates(flow: Flow, gradient: Array, velocity: Interpolator, most: int, noise: float) -> Iterator[Vortex]:
