@@ -46,6 +46,11 @@ VOLUME = Frame(3, np.eye(3))
 
 def find_frame(points: Array, *, allow_two_layers: bool) -> Frame:
     """`allow_two_layers` counts the front and back of a one-cell-thick mesh as a single plane."""
+    spread = points[:: max(1, len(points) // 5000)].astype(float)
+    middle = spread.mean(axis=0)
+    variances, directions = np.linalg.eigh((spread - middle).T @ (spread - middle))
+    if _plainly_a_volume(spread, variances, np.finfo(points.dtype).eps):
+        return VOLUME
     low, high = _extreme(np.minimum, points), _extreme(np.maximum, points)
     extent = high - low
     rounding = 4 * np.finfo(points.dtype).eps * np.maximum(np.abs(low), np.abs(high))
@@ -57,13 +62,19 @@ def find_frame(points: Array, *, allow_two_layers: bool) -> Frame:
         layered = [i for i, x in enumerate(points.T) if _on_ends(x, low[i] + slack[i], high[i] - slack[i])]
         if layered and (len(layered) == 1 or (len(layered) == 2 and len(points) > 8)):
             return _plane(np.eye(3)[layered[-1]])
-    spread = points[:: max(1, len(points) // 5000)].astype(float)
-    middle = spread.mean(axis=0)
-    normal = np.linalg.eigh((spread - middle).T @ (spread - middle))[1][:, 0]
+    normal = directions[:, 0]
     limit = _FLAT_WHEN_TILTED * extent.min() + rounding.max()
     if np.ptp(spread @ normal) <= limit and np.ptp(points @ normal) <= 2 * limit:
         return _plane(normal)
     return VOLUME
+
+
+def _plainly_a_volume(spread: Array, variances: Array, precision: np.floating) -> bool:
+    """Some points are thick in every direction, and have a middle layer along each axis: the rest cannot undo that."""
+    thickness = np.sqrt(max(variances[0], 0) / len(spread))
+    if thickness <= 1e-2 * np.ptp(spread, axis=0).max() + 100 * precision * np.abs(spread).max():
+        return False
+    return all(np.any((x > x.min() + thickness) & (x < x.max() - thickness)) for x in spread.T)
 
 
 def _extreme(pick: np.ufunc, points: Array) -> Array:
