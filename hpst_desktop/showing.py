@@ -45,13 +45,18 @@ def render(
     series, chosen = read_series(given.flow or source), build(Look, {"field": field, **look})  # type: ignore[arg-type]
 
     def result_at(step: int) -> Result:
-        result = replace(given, flow=(flow := series[step]))
-        if field in ("velocity", *drawable_fields(result)) or flow.velocity is None:
-            return result
-        return analyze(flow, DEFAULT_ANALYSIS)
+        return having_field(series[step], field, given)
 
     captions = {step: moment(series, step) for step in range(len(series))}
     return render_steps(result_at, captions, Path(path).expanduser(), chosen, width, progress or Progress())
+
+
+def having_field(flow: Flow, field: str, given: Result | None = None) -> Result:
+    """The flow as a result, with the default analysis if the field needs that."""
+    result = replace(given or Result(), flow=flow)
+    if field in ("velocity", *drawable_fields(result)) or flow.velocity is None:
+        return result
+    return analyze(flow, DEFAULT_ANALYSIS)
 
 
 def render_steps(

@@ -18,14 +18,28 @@ from hpst_desktop.analysis import analyze, run_tool
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.data.series import Series
+from hpst_desktop.designs.fitting import fit_cases
+from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.errors import InputError, PluginError
 from hpst_desktop.extensions import trial_flows
 from hpst_desktop.formatting import plain
 from hpst_desktop.host import blaming, call
 from hpst_desktop.learning.fitting import fit
-from hpst_desktop.learning.model_file import load_flow_model
+from hpst_desktop.learning.model_file import load_flow_model, load_model
 from hpst_desktop.options import build, describe
-from hpst_desktop.plugin.records import FUNCTIONS, Analysis, Model, Reader, Record, Sample, Tool, Writer, resolve
+from hpst_desktop.plugin.records import (
+    FUNCTIONS,
+    Analysis,
+    DesignModel,
+    Model,
+    Reader,
+    Record,
+    Sample,
+    Tool,
+    Writer,
+    resolve,
+)
+from hpst_desktop.progress import Progress, Update
 from hpst_desktop.reading import read
 from hpst_desktop.writing import write
 
@@ -49,6 +63,9 @@ def checks_for(record: Record, example: Path | None = None) -> dict[str, Check]:
         checks |= {"leaves out invalid vectors": leaves_out_invalid_vectors, "is repeatable": is_repeatable}
     elif isinstance(record, Model):
         checks |= {f"fits {name}": partial(fits, _FLOWS[name]) for name in ("a plane", "a volume")}
+    elif isinstance(record, DesignModel):
+        checks["fits cases on one mesh"] = partial(fits_cases, False)
+        checks["fits cases on different meshes"] = partial(fits_cases, True)
     elif isinstance(record, Reader):
         checks |= {"has suffixes": has_suffixes, "refuses junk": refuses_junk}
         checks |= {"reads the example": partial(reads, example)}
@@ -107,6 +124,26 @@ def fits(make: Callable[[], Series], record: Model) -> None:
     with tempfile.TemporaryDirectory() as folder, blaming(record):
         reopened = load_flow_model(model.save(Path(folder) / "model.hpst"))
         _expect(close(reopened.predict(flow).require("velocity"), predicted), "it predicts otherwise once saved")
+
+
+def fits_cases(own_meshes: bool, record: DesignModel) -> None:
+    """It predicts finite values, the same whatever was asked before, and the same once saved and reopened."""
+
+    def stop_soon(update: Update) -> None:
+        if update.loss is not None:  # its accuracy is not checked, and full training may take minutes
+            progress.cancel()
+
+    progress = Progress(stop_soon)
+    with tempfile.TemporaryDirectory() as folder:
+        model = fit_cases(trial_flows.table_of_cases(Path(folder), own_meshes), record.name, progress=progress)
+        reopened = load_model(model.save(Path(folder) / "model.hpst"))
+    assert isinstance(reopened, DesignSurrogate)
+    at = trial_flows.case(1.7, 15) if own_meshes else None
+    first, _, again = (model.predict({"inflow": x}, at).require("velocity") for x in (1.7, 2.9, 1.7))
+    close = partial(np.allclose, first, rtol=1e-3, atol=1e-3)
+    _expect(bool(np.isfinite(first).all()), "it predicts NaN between its cases")
+    _expect(close(again), "a prediction depends on those that were asked for before")
+    _expect(close(reopened.predict({"inflow": 1.7}, at).require("velocity")), "it predicts otherwise once saved")
 
 
 def has_suffixes(record: Reader | Writer) -> None:

@@ -1,12 +1,14 @@
 """Small flows of every kind that a plugin may be handed. Each is a series, as some analyses need one."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import Mesh, grid_cells
 from hpst_desktop.data.series import Series
+from hpst_desktop.writing import write
 
 
 def plane() -> Series:
@@ -35,6 +37,20 @@ def single_step() -> Series:
 
 def missing_vectors() -> Series:
     return plane().map(lambda flow: flow.masked(np.arange(len(flow)) % 37 == 20, "missing"))
+
+
+def case(inflow: float, columns: int) -> Flow:
+    flow = _vortices(Mesh(_grid(columns, 12).points, grid_cells(np.arange(columns * 12).reshape(columns, 12))))[0]
+    return replace(flow, velocity=inflow * flow.require("velocity"), time=None)
+
+
+def table_of_cases(folder: Path, own_meshes: bool) -> Path:
+    """Written to the folder, with the one parameter `inflow`."""
+    lines = ["file,inflow"]
+    for index, inflow in enumerate([1.0, 1.5, 2.0, 2.5, 3.0]):
+        lines.append(f"{write(case(inflow, 16 + index * own_meshes), folder / f'{index}.vtu').name},{inflow}")
+    (folder / "cases.csv").write_text("\n".join(lines))
+    return folder / "cases.csv"
 
 
 def _grid(*shape: int) -> Mesh:

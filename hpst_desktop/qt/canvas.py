@@ -3,11 +3,11 @@
 from typing import Any, Literal
 
 import numpy as np
+from pyvistaqt.rwi import QVTKRenderWindowInteractor
 from qtpy.QtCore import QPointF, Qt, QTimer, Signal
 from qtpy.QtGui import QImage
 
 from hpst_desktop.data.arrays import Array
-from hpst_desktop.qt.render_widget import RenderWidget
 from hpst_desktop.scenes.camera import Camera
 from hpst_desktop.scenes.palette import LIGHT, Palette
 from hpst_desktop.scenes.pane import Place
@@ -21,7 +21,7 @@ Tool = Literal["move", "line", "slice"]
 _CLICK_PIXELS, _RADIANS_PER_PIXEL, _ZOOM_PER_NOTCH = 4, 0.008, 1.2
 
 
-class Canvas(RenderWidget):
+class Canvas(QVTKRenderWindowInteractor):
     """VTK's own mouse and key handling is bypassed: the camera belongs to the viewer, which saves and shares it."""
 
     pointed = Signal(str)

@@ -7,6 +7,7 @@ from qtpy.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from hpst_desktop.qt.canvas import Canvas
 from hpst_desktop.qt.data_panel import DataList, FieldList
+from hpst_desktop.qt.design_panel import CaseList, DesignPanel
 from hpst_desktop.qt.display_panel import DisplayPanel
 from hpst_desktop.qt.fit_panel import FitPanel
 from hpst_desktop.qt.history_panel import HistoryPanel
@@ -18,7 +19,7 @@ from hpst_desktop.qt.time_bar import TimeBar
 from hpst_desktop.qt.widgets import column, holding, scrolling
 from hpst_desktop.settings import load_settings
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.items import Item, Predicted
+from hpst_desktop.workbench.items import Designed, Item, Predicted
 
 _LAYOUT_VERSION = 1
 
@@ -26,6 +27,7 @@ _LAYOUT_VERSION = 1
 class Desk(QMainWindow):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(flags=Qt.Widget)
+        self._bench = bench
         self._viewer = viewer = bench.viewer
         self.canvas, self.time_bar = Canvas(viewer), TimeBar(viewer)
         self.data, self.fields, self.display = DataList(bench), FieldList(viewer), DisplayPanel(viewer)
@@ -33,17 +35,19 @@ class Desk(QMainWindow):
         self.prover, self.tools = ProverPanel(bench), ToolPanel(bench)
         self.results, self.probe = ResultView(), ProbePanel(bench)
         self.models, self.history = ModelTable(bench), HistoryPanel(bench)
+        self.cases, self.design = CaseList(viewer), DesignPanel(bench)
         self.setCentralWidget(holding(column((self.canvas, 1), self.time_bar)))
         self.centralWidget().layout().setSpacing(0)
 
-        work = {"Display": scrolling(self.display), "Analyse": self.analysis, "Fit": self.fit, "Prove": self.prover}
-        self._work = _tabs(work | {"Tools": self.tools})
-        output = _tabs({"Results": self.results, "Probe": self.probe, "Models": self.models, "History": self.history})
+        work = {"Display": scrolling(self.display), "Analyse": self.analysis, "Fit": self.fit, "Design": self.design}
+        self._work = _tabs(work | {"Prove": self.prover, "Tools": self.tools})
+        output = {"Results": self.results, "Cases": self.cases, "Probe": self.probe, "Models": self.models}
+        self._output = _tabs(output | {"History": self.history})
         self.docks = [
             self._dock("Data", self.data, Qt.LeftDockWidgetArea),
             self._dock("Fields", self.fields, Qt.LeftDockWidgetArea),
             self._dock("Work", self._work, Qt.RightDockWidgetArea),
-            self._dock("Output", output, Qt.BottomDockWidgetArea),
+            self._dock("Output", self._output, Qt.BottomDockWidgetArea),
         ]
         self.setCorner(Qt.BottomLeftCorner, Qt.LeftDockWidgetArea)
         self.setCorner(Qt.BottomRightCorner, Qt.RightDockWidgetArea)
@@ -52,8 +56,8 @@ class Desk(QMainWindow):
         self._item: Item | None = None
         self._marks: tuple[Any, Any] = None, None
         viewer.changed.connect(self._follow)
-        bench.plugins.changed.connect(self._offer_tools)
-        self._offer_tools()
+        bench.plugins.changed.connect(self._offer_tabs)
+        self._offer_tabs()
 
     def reveal(self, panel: QWidget) -> None:
         """Bring a panel's tab to the front, and its dock back if that was closed."""
@@ -96,13 +100,32 @@ class Desk(QMainWindow):
                 if tabs.widget(index).isAncestorOf(panel):
                     tabs.setCurrentIndex(index)
 
-    def _offer_tools(self) -> None:
-        self._work.setTabVisible(self._work.indexOf(self.tools), bool(self.tools.records()))
+    def _offer_tabs(self) -> None:
+        for tabs, panel, wanted in (
+            (self._work, self.tools, self.tools.records()),
+            (self._work, self.design, self._bench.design),
+            (self._output, self.cases, self.cases.table),
+        ):
+            if tabs.isTabVisible(tabs.indexOf(panel)) != bool(wanted):
+                if tabs.currentWidget() is panel:
+                    tabs.setCurrentIndex(0)
+                tabs.setTabVisible(tabs.indexOf(panel), bool(wanted))
 
     def _follow(self) -> None:
         """Turn to the output that the user has just asked for."""
         viewer, marks = self._viewer, (self._viewer.outlook.probe, self._viewer.outlook.line)
-        if viewer.item is not self._item:
+        had_cases = self._output.isTabVisible(self._output.indexOf(self.cases))
+        self._offer_tabs()
+        if viewer.item is not self._item and isinstance(viewer.item, Designed):
+            self._raise(self.design)
+        if (
+            self.cases.table
+            and viewer.item
+            and not viewer.item.parent
+            and (viewer.item is not self._item or not had_cases)
+        ):
+            self._raise(self.cases)
+        elif viewer.item is not self._item:
             if viewer.item and (viewer.item.parent or marks[0] is marks[1] is None):
                 self._raise(self.models if isinstance(viewer.item, Predicted) and viewer.item.is_fit else self.results)
         elif any(new is not None and new is not old for new, old in zip(marks, self._marks, strict=True)):

@@ -19,7 +19,7 @@ from hpst_desktop.reading import Source
 from hpst_desktop.settings import load_settings
 from hpst_desktop.workbench import exports
 from hpst_desktop.workbench.bench import Workbench, settled
-from hpst_desktop.workbench.items import Predicted
+from hpst_desktop.workbench.items import MODEL_SUFFIX, Model, Predicted
 from hpst_desktop.workbench.preview import as_one_source, wants_options
 from hpst_desktop.workbench.sessions import Session
 from hpst_desktop.workbench.workspace import SUFFIX
@@ -34,8 +34,10 @@ class FileActions:
     def open(self, source: Source, options: Mapping[str, Any] | None = None, step: int | None = None) -> None:
         """Data, a workspace or a model. Where the data leaves a doubt that an option settles, the user is asked."""
         suffix = Path(source).suffix.lower() if isinstance(source, str | Path) else ""
-        if isinstance(source, str | Path) and suffix in (SUFFIX, ".hpst"):
-            (self._session.open if suffix == SUFFIX else self._bench.open_model)(Path(source).expanduser())
+        if isinstance(source, str | Path) and suffix == SUFFIX:
+            self._session.open(Path(source).expanduser())
+        elif isinstance(source, str | Path) and suffix == MODEL_SUFFIX:
+            self._bench.open_model(Path(source).expanduser(), self.predict_elsewhere)
         else:
             self._bench.open(source, options, step, partial(self._refused, source, options or {}))
 
@@ -48,7 +50,7 @@ class FileActions:
             self.open(source)
 
     def choose_file(self) -> None:
-        if path := ask_to_open(self._parent, "Open a result, a workspace or a model"):
+        if path := ask_to_open(self._parent, "Open a result, a table of cases, a workspace or a model"):
             self.open(path)
 
     def choose_folder(self) -> None:
@@ -91,7 +93,7 @@ class FileActions:
         self._export("an animation", ".gif", "GIF (*.gif)", exports.export_animation)
 
     def export_model(self) -> None:
-        self._export("the model", ".hpst", _MODELS, exports.export_model)
+        self._export("the model", MODEL_SUFFIX, _MODELS, exports.export_model)
 
     def export_report(self, label: Callable[[], str]) -> None:
         chosen = model.fitted.label if (model := self._bench.model) else label()
@@ -99,7 +101,7 @@ class FileActions:
 
     def open_model(self) -> None:
         if path := ask_to_open(self._parent, "Predict with a saved model", _MODELS):
-            self._bench.open_model(path)
+            self._bench.open_model(path, self.predict_elsewhere, here=True)
 
     def predict_on_grid(self) -> None:
         if model := self._bench.model:
@@ -107,9 +109,10 @@ class FileActions:
             if text := ask_for_text(self._parent, "Predict on a grid", "Points along each axis", example):
                 self._bench.predict(model, self._bench.fit_data, self._bench.viewer.step, grid_shape(text))
 
-    def predict_elsewhere(self) -> None:
-        if (model := self._bench.model) and (path := ask_to_open(self._parent, "Predict on another mesh")):
-            self._bench.open(path, then=lambda item: self._bench.predict(model, item, item.steps[-1]))
+    def predict_elsewhere(self, model: Model | None = None) -> None:
+        model = model or self._bench.model
+        if model and (path := ask_to_open(self._parent, f"Choose the mesh for {model.fitted.label} to predict on")):
+            self._bench.predict_at(model, path)
 
     def _refused(self, source: Source, options: Mapping[str, Any], error: Exception) -> None:
         if isinstance(source, str | Path) and wants_options(error):

@@ -8,9 +8,10 @@ import numpy as np
 from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QFormLayout
 
+from hpst_desktop.designs.fitting import DEFAULT_DESIGN_MODEL
 from hpst_desktop.learning.comparison import default_labels, model_label
 from hpst_desktop.learning.fitting import DEFAULT_MODEL
-from hpst_desktop.plugin.records import Model
+from hpst_desktop.plugin.records import DesignModel, Model
 from hpst_desktop.plugin.result import Curve
 from hpst_desktop.qt.plot import Plot
 from hpst_desktop.qt.run_panel import RunPanel
@@ -26,12 +27,14 @@ _MODES: dict[str, Mode] = {
     "nothing: fit this step": "step",
     "nothing: fit all steps": "series",
 }
+_TABLE_MODES: dict[str, Mode] = {"whole cases": "random", "nothing: fit all cases": "series"}
 _DEFAULTS = "defaults"
 _MOST_LOSSES = 1000
 
 
 class FitPanel(RunPanel):
-    kind, verb = Model, "Fit"
+    kind: type[Model | DesignModel] = Model
+    verb = "Fit"
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, DEFAULT_MODEL)
@@ -51,6 +54,7 @@ class FitPanel(RunPanel):
         self.mode.currentTextChanged.connect(lambda _: self._enable())
         self._watch = QTimer(self, interval=250, timeout=self._show_training)
         self._list_records()
+        bench.viewer.changed.connect(self._suit_the_data)
 
     def label(self) -> str:
         """The model with its options, as `hpst compare` names it."""
@@ -66,25 +70,39 @@ class FitPanel(RunPanel):
         return super().obstacle()
 
     def subject(self) -> str:
-        all_steps = _MODES[self.mode.currentText()] in ("time", "series")
+        if table := self._bench.table:
+            return f"To the {len(table)} cases of {table.path.name}, over {', '.join(table.names) or 'their shapes'}."
+        all_steps = self._mode in ("time", "series")
         return f"To {self._bench.fit_data.name if all_steps else self._bench.described(self._bench.fit_data)}."
 
     def start(self, options: Mapping[str, Any]) -> Job:
         return self._fit([self.label()])
 
+    @property
+    def _mode(self) -> Mode:
+        return (_MODES | _TABLE_MODES)[self.mode.currentText()]
+
+    def _suit_the_data(self) -> None:
+        """A table of cases has models of its own."""
+        if self.kind is not (kind := DesignModel if self._bench.table else Model):
+            self.kind, self._first = kind, DEFAULT_MODEL if kind is Model else DEFAULT_DESIGN_MODEL
+            refill(self.mode, list(_MODES if kind is Model else _TABLE_MODES))
+            self._list_records()
+
     def _fit_baselines(self) -> None:
+        of_cases = [name for name, x in self.records().items() if isinstance(x, DesignModel) and x.baseline]
         with self.banner.catching():
-            self.job = self._fit(default_labels(baselines_only=True))
+            self.job = self._fit(of_cases if self._bench.table else default_labels(baselines_only=True))
         self._enable()
 
     def _fit(self, labels: list[str]) -> Job:
         self.losses.hide()
         self._watch.start()
-        return self._bench.fit(labels, _MODES[self.mode.currentText()], self.fail)
+        return self._bench.fit(labels, self._mode, self.fail)
 
     def _show_record(self) -> None:
         super()._show_record()
-        presets = list(self.record.presets) if self.record else []
+        presets = list(self.record.presets) if isinstance(self.record, Model) else []
         refill(self.presets, [_DEFAULTS, *presets])
         for widget in (self.presets, self._choices.labelForField(self.presets)):
             widget.setVisible(bool(presets))

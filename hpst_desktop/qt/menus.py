@@ -16,7 +16,7 @@ from hpst_desktop.qt.plugin_manager import show_plugin_folder
 from hpst_desktop.qt.start_page import earlier
 from hpst_desktop.qt.widgets import copy_text, tip
 from hpst_desktop.scenes.look import Look
-from hpst_desktop.workbench.exports import picture_script
+from hpst_desktop.workbench.exports import picture_script, probe_script
 
 if TYPE_CHECKING:
     from hpst_desktop.qt.window import Window
@@ -76,7 +76,7 @@ class Menus:
 
     def _file(self, menu: QMenu) -> None:
         add, files, viewer = partial(self._add, menu), self._window.files, self._viewer
-        add("&Open…", files.choose_file, "Ctrl+O", "Data, a workspace or a model.")
+        add("&Open…", files.choose_file, "Ctrl+O", "Data, a table of cases, a workspace or a model.")
         add("Open a &folder…", files.choose_folder, "Ctrl+Shift+O", "A case, or a folder of frames.")
         add("&Import with options…", files.choose_import, "Ctrl+I", "Name the columns, arrays and units.")
         self._add_sources(menu.addMenu("Open a s&ample"), lambda: {name: name for name in host().records(Sample)})
@@ -92,7 +92,7 @@ class Menus:
         add("Export the &picture…", picture, "Ctrl+P", when=self._drawn)
         add("Export an a&nimation…", files.export_animation, when=self._changing)
         add("Export the &model…", files.export_model, when=lambda: self._bench.model)
-        add("Export a repor&t…", report, "", "Prove, analyse, and fit the model beside the baselines.", self._moving)
+        add("Export a repor&t…", report, "", "Prove, analyse, and fit the model beside the baselines.", self._one_flow)
         menu.addSeparator()
         add("&Quit", self._window.close, "Ctrl+Q")
 
@@ -110,6 +110,7 @@ class Menus:
         menu.addSeparator()
         add("Copy the &view as a command line", lambda: copy_text(view().shell), when=self._drawn)
         add("Copy the view as P&ython", lambda: copy_text(view().python), when=self._drawn)
+        add("Copy the p&robe as Python", lambda: copy_text(probe_script(bench).python), when=self._probed)
         add("Copy the p&icture", lambda: QApplication.clipboard().setImage(canvas.grabFramebuffer()), when=self._drawn)
 
     def _view(self, menu: QMenu) -> None:
@@ -160,7 +161,7 @@ class Menus:
             add(text, partial(self._window.reveal, panel), f"Ctrl+{number}")
         menu.addSeparator()
         on_entries = [
-            add("Predict on a &grid…", files.predict_on_grid, when=lambda: bench.model),
+            add("Predict on a &grid…", files.predict_on_grid, when=lambda: bench.model and not bench.design),
             add("Predict on another &mesh…", files.predict_elsewhere, when=lambda: bench.model),
             add("Predict with a &saved model…", files.open_model, when=lambda: self._viewer.item),
             menu.addSeparator(),
@@ -235,10 +236,17 @@ class Menus:
     def _moving(self) -> bool:
         return self._viewer.frame is not None and "speed" in self._viewer.frame.content.fields
 
+    def _one_flow(self) -> bool:
+        return self._moving() and not (self._bench.table or self._bench.design)
+
     def _shows_a_vector(self) -> bool:
         frame = self._viewer.frame
         values = frame.main.flow.fields.get(frame.look.field) if frame else None
         return values is not None and values.shape[1:] in ((2,), (3,)) and not self._viewer.behind
+
+    def _probed(self) -> bool:
+        frame = self._viewer.frame
+        return bool(frame and frame.main.colouring and (frame.sample is not None or frame.line))
 
     def _at_cells(self) -> bool:
         return self._viewer.frame is not None and self._viewer.frame.main.surface.at_cells

@@ -7,11 +7,12 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QTableWidgetItem
 
 from hpst_desktop.formatting import HEADINGS
-from hpst_desktop.qt.widgets import TextTable, silenced
+from hpst_desktop.qt.widgets import TextTable, silenced, tip
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.items import Predicted
+from hpst_desktop.workbench.items import Designed, Predicted
 
-_SCORES = {"r2": ".6f", "rmse": ".4g", "mae": ".4g", "divergence": ".3g", "fit_seconds": ".2f"}
+_FLOW_SCORES = {"r2": ".6f", "rmse": ".4g", "mae": ".4g", "divergence": ".3g"}
+_DESIGN_SCORES = {"pressure_error": ".4g", "velocity_error": ".4g"}
 _HELD_OUT = {"random": "random samples", "blocks": "regions", "time": "time steps"}
 
 
@@ -28,9 +29,15 @@ class _Number(QTableWidgetItem):
 
 class ModelTable(TextTable):
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(["model", *(HEADINGS[name] for name in _SCORES), "held out", "data"])
+        super().__init__()
         self._bench, self._fits = bench, list[Predicted]()
-        self.setToolTip("Scores are on the held-out samples, in the data's units. Click a row to see the error.")
+        self.setToolTip(
+            tip(
+                "Scores are on what was held out, in the data's units; a table's errors are relative to each case's "
+                "standard deviation. Click a row to see the error."
+            )
+        )
+        self._refill()
         self.sortByColumn(2, Qt.AscendingOrder)
         self.cellClicked.connect(self._choose)
         self.cellActivated.connect(self._choose)
@@ -41,20 +48,27 @@ class ModelTable(TextTable):
         return self._fits[self.item(row, 0).data(Qt.UserRole)]
 
     def _choose(self, row: int, _: int) -> None:
-        self._bench.viewer.select(self._fit_in(row), "error")
+        self._bench.viewer.select(self._fit_in(row))
+        self._bench.match_case()
+        self._bench.viewer.show_field("error")
 
     def _refill(self) -> None:
         self._fits = [item for item in self._bench.items if isinstance(item, Predicted) and item.is_fit]
-        rows = []
+        rows, designs = [], [fit for fit in self._fits if isinstance(fit, Designed)]
+        styles = {} if designs and designs == self._fits else _FLOW_SCORES
+        styles = styles | (_DESIGN_SCORES if designs else {}) | {"fit_seconds": ".2f"}
         for index, fit in enumerate(self._fits):
             name, model = QTableWidgetItem(fit.name), fit.model
             name.setData(Qt.UserRole, index)
-            scores = [_Number(model.fitted.scores.get(key, math.nan), style) for key, style in _SCORES.items()]
+            scores = [_Number(model.fitted.scores.get(key, math.nan), style) for key, style in styles.items()]
             one_of_many = model.mode not in ("time", "series") and (model.step or len(fit.root.steps) > 1)
             data = fit.parent.name + (f", step {model.step}" if one_of_many else "")
-            rows.append([name, *scores, _HELD_OUT.get(model.mode, "nothing"), data])
+            held_out = _HELD_OUT.get(model.mode, "nothing")
+            if fit in designs:
+                held_out, data = "cases" if model.mode == "random" else "nothing", fit.parent.name
+            rows.append([name, *scores, held_out, data])
         self.setSortingEnabled(False)
-        self.set_rows(rows)
+        self.set_rows(rows, ["model", *(HEADINGS.get(x, x.replace("_", " ")) for x in styles), "held out", "data"])
         self.setSortingEnabled(True)
         self._follow()
 

@@ -10,11 +10,13 @@ from hpst_desktop.qt.widgets import TextTable, button, column, holding, label, r
 from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.jobs import Lane
 from hpst_desktop.workbench.probing import history
+from hpst_desktop.workbench.scripts import Script
 
 
 class ProbePanel(QSplitter):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(childrenCollapsible=False)
+        self._bench = bench
         self._viewer, self._lane, self._probe = bench.viewer, Lane(bench.jobs), object()
         self.values, self.line, self.history = TextTable(), Plot(), Plot()
         self.values.horizontalHeader().setDefaultSectionSize(70)
@@ -34,8 +36,9 @@ class ProbePanel(QSplitter):
     def _read_history(self) -> None:
         if (frame := self._viewer.frame) and frame.sample is not None:
             self._lane.clear()
-            work = partial(history, frame.content.item, frame.look.field, frame.sample)
-            self._lane.submit(f"History of {frame.look.field}", work, self._show_history)
+            asked, title = (frame.content.item, frame.look.field, frame.sample), f"History of {frame.look.field}"
+            self._bench.record(Script(title).history(*asked))
+            self._lane.submit(title, partial(history, *asked), self._show_history)
 
     def _show_history(self, curve: Curve | None) -> None:
         self.history.show_curve(curve)

@@ -15,7 +15,8 @@ from hpst_desktop.qt.option_form import OptionForm
 from hpst_desktop.qt.result_view import ResultView
 from hpst_desktop.qt.widgets import Banner, button, choice, column, holding, label, refill, row, scrolling, tip
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.jobs import Job
+from hpst_desktop.workbench.jobs import Job, Lane
+from hpst_desktop.workbench.tasks import spans_the_series
 
 
 class RunPanel(QWidget):
@@ -74,11 +75,11 @@ class RunPanel(QWidget):
             self._bench.jobs.stop(self.job)
 
     def _list_records(self) -> None:
-        records, was_empty = self.records(), not self.chooser.count()
+        records, shown = self.records(), self.chooser.currentText()
         refill(self.chooser, list(records))
         for index, record in enumerate(records.values()):
             self.chooser.setItemData(index, tip(record.summary), Qt.ToolTipRole)
-        if was_empty:
+        if shown not in records:
             self.chooser.setCurrentText(self._first)
         self._show_record()
 
@@ -109,6 +110,7 @@ class AnalysisPanel(RunPanel):
     kind = Analysis
 
     def __init__(self, bench: Workbench) -> None:
+        self._asking, self._spans = Lane(bench.jobs), dict[object, bool]()
         super().__init__(bench)
         parts = self.chooser, self.summary, (self._scroll, 1), self.banner, self.state, row(self.run, self.stop)
         self.setLayout(column(*parts, margin=6))
@@ -118,7 +120,27 @@ class AnalysisPanel(RunPanel):
         return super().obstacle() or ("" if self._bench.viewer.item else "Open a data set first.")
 
     def subject(self) -> str:
-        return f"On {self._bench.described(self._bench.chosen.data)}."
+        """What the data lacks does not bar the run, since only the analysis knows whether it can do without."""
+        data, content = self._bench.chosen.data, self._bench.viewer.content
+        if content and "speed" not in content.fields:
+            return f"{data.name} has no velocity, which most analyses need. Data ▸ Reopen with options can name it."
+        if not self._spans_the_series():
+            return f"On {self._bench.described(data)}."
+        if len(data.steps) == 1:
+            return f"This needs a series, and {data.name} has one step. Open a folder of frames, or a whole case."
+        return f"On all {len(data.steps)} {'cases' if data.root.table else 'steps'} of {data.name}."
+
+    def _spans_the_series(self) -> bool:
+        """A worker is asked, since it takes the plugin's code to tell. Until it answers, no."""
+        name = self.record.name
+        key = name, host().provider(Analysis, name)
+
+        def learn(spans: bool) -> None:
+            self._spans[key] = spans
+
+        if key not in self._spans and self.isVisible() and not self._asking.busy:
+            self._asking.submit("", lambda job: job.call(spans_the_series, name), learn, lambda _: learn(False))
+        return self._spans.get(key, False)
 
     def start(self, options: Mapping[str, Any]) -> Job:
         return self._bench.analyse(self.record.name, options, self.fail)

@@ -41,6 +41,6 @@ class TimeBar(QWidget):
         self.setEnabled(len(viewer.steps) > 1)
         self.setToolTip("" if self.isEnabled() else "This result does not change from step to step.")
         time = f", t = {series.times[viewer.step]:.6g}" if series.timed else ""
-        self.time.setText(f"step {viewer.step} of 0–{len(series) - 1}{time}")
+        self.time.setText(f"{'case' if viewer.item.root.table else 'step'} {viewer.step} of 0–{len(series) - 1}{time}")
         if viewer.playing != self._clock.isActive():
             self._clock.start() if viewer.playing else self._clock.stop()

@@ -16,7 +16,7 @@ from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.colours import PATCH_COLOURS, Colouring
 from hpst_desktop.scenes.geometry import Geometry, geometry_of
 from hpst_desktop.scenes.look import Look
-from hpst_desktop.scenes.raster import Image, Raster, box_in_view, box_of, is_dense
+from hpst_desktop.scenes.raster import Image, Raster, box_in_view, box_of, is_dense, visible_edges
 from hpst_desktop.scenes.spread import Spread
 from hpst_desktop.scenes.surface import VALUES, VELOCITY, Surface
 
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 FIELD, CONTRAST, INK = "field", "contrast", "ink"  # a layer has one of these, or a colour of its own
 _BACKDROP_PIXELS = 600
-_GREY, _FAINT = "#ced4da", "#868e96"
+_GREY, _FAINT, _EDGES = "#ced4da", "#868e96", "#212529"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Drawing:
     spread: Spread | None
     level: float | None  # of the threshold or the isosurface, if either is shown
     faded: bool = False
-    caption: str = ""  # the time
+    caption: str = ""  # the time, or a line for each parameter
 
     @property
     def faded_up_to(self) -> float | None:
@@ -74,6 +74,14 @@ def with_slice(look: Look, flow: Flow) -> Look:
     return replace(look, slice=name, slice_at=float(middle) if look.slice_at is None else look.slice_at)
 
 
+def surface_of(flow: Flow, look: Look) -> Surface:
+    """Of a volume whose slice is hidden, the first one, from which its overlays still start."""
+    if not (geometry := geometry_of(flow)).is_volume:
+        return geometry.whole
+    placed = with_slice(replace(look, slice="auto", slice_at=None) if look.slice == "none" else look, flow)
+    return geometry.slice("xyz".index(placed.slice), placed.slice_at or 0.0)
+
+
 class Artist:
     """It draws one pane, and makes again only the layers whose inputs have changed."""
 
@@ -84,23 +92,24 @@ class Artist:
     def draw(self, flow: Flow, colouring: Colouring | None, look: Look, camera: Camera, size: Pixels) -> Drawing:
         look, geometry = with_slice(look, flow), geometry_of(flow)
         hidden = geometry.is_volume and look.slice == "none"
-        placed = with_slice(replace(look, slice="auto", slice_at=None), flow) if hidden else look
-        surface = (
-            geometry.slice("xyz".index(placed.slice), placed.slice_at or 0.0) if geometry.is_volume else geometry.whole
-        )
+        surface = surface_of(flow, look)
+        rastered = is_dense(surface) and geometry.frame.dimension == 2
         layers = self._patches(flow, surface, look)
         if geometry.is_volume and look.boundary:
             faces, outline = geometry.boundary
             layers |= {"boundary": Layer(faces, _FAINT, opacity=0.22, lit=True), "outline": Layer(outline, _FAINT)}
+        if rastered and (look.edges or colouring is None):
+            view = box_in_view(surface, camera, size), float(camera.pixel(size))
+            layers["edges"] = Layer(self._kept("edges", visible_edges, surface, *view), _EDGES, opacity=0.45, lift=1)
         if colouring is None:
-            layers |= {} if hidden else {"surface": Layer(surface.shape, _GREY, edges=True)}
+            layers |= {} if hidden else {"surface": Layer(surface.shape, _GREY, edges=not rastered)}
             return Drawing(flow, geometry, surface, layers, None, None, None)
 
         values = colouring.values
         spread = self._kept("spread", Spread, values, flow.valid)
         level = (spread.adaptive if look.level is None else look.level) if look.threshold or look.isosurface else None
         smooth = look.smooth and not colouring.is_flag
-        if is_dense(surface) and geometry.frame.dimension == 2 and not look.edges:
+        if rastered:
             layers |= self._rastered(surface, values, smooth, camera, size)
         elif not hidden:
             shape = self._kept("surface", _painted, surface, values, smooth)

@@ -23,12 +23,12 @@ def legend(
 ) -> Array:
     """An RGB image. `pixel` is the length that a logical pixel of the pane covers."""
     sheet, (width, height) = _Sheet(size, scale, palette), size
-    flow, colouring, time = drawing.flow, drawing.colouring, drawing.caption
+    flow, colouring, captions = drawing.flow, drawing.colouring, drawing.caption.splitlines()
     if beside:
         lines = colouring.title.replace(": ", "\n", 1).replace(" [", "\n[", 1).split("\n") if colouring else []
         roomy = height > 300
         top = max(6, height / 2 - 230)
-        for line in [*lines, *([time] if time and roomy else [])]:
+        for line in [*lines, *_at_most(captions if roomy else [], int(height - 220) // 17)]:
             sheet.text(8, top, line, "lt", 13, width - 12)
             top += 17
         bottom = min(height - (100 if roomy else 12), top + 320)
@@ -41,13 +41,19 @@ def legend(
         half = min(0.5 * width - 30, max(0.22 * width, 130), 240)
         roomy = width / 2 - half > 165
         if colouring:
-            sheet.text(width / 2, 3, colouring.title + (f",  {time}" if time and not roomy else ""), "mt", 14, width)
+            sheet.text(width / 2, 3, ",  ".join([colouring.title, *([] if roomy else captions)]), "mt", 14, width)
             sheet.bar(drawing, (width / 2 - half, 23, width / 2 + half, 35), upright=False)
         if roomy:
             sheet.axes(camera, 30, 31)
             sheet.ruler(pixel, flow.units.length, 68, 40)
-            sheet.text(width - 10, 29, time, "rm", 13)
+            for index, line in enumerate(lines := _at_most(captions, 3)):
+                sheet.text(width - 10, 37 + 16 * index - 8 * len(lines), line, "rm", 13, width / 2 - half - 30)
     return np.asarray(sheet.image)
+
+
+def _at_most(lines: list[str], count: int) -> list[str]:
+    """Those that are too many join the last."""
+    return lines if len(lines) <= count else [*lines[: count - 1], ", ".join(lines[count - 1 :])]
 
 
 def ticks(low: float, high: float, count: int) -> dict[float, str]:

@@ -5,6 +5,7 @@ the picture has pixels, however large the mesh is, and OpenGL has a single recta
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyvista as pv
@@ -14,6 +15,7 @@ from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.surface import Surface
 
 DENSE_CELLS = 100_000
+_EDGE_PIXELS = 3  # around a cell that is narrower, edges would only darken the picture
 
 Box = tuple[float, ...]
 """The lowest and then the highest corner, along a plane's own two axes."""
@@ -40,6 +42,17 @@ def box_in_view(surface: Surface, camera: Camera, size: Pixels) -> Box:
     reach = np.abs(surface.plane.flat(camera.axes[:2])[:, :2].T) @ size * camera.pixel(size) / 2
     low, high = np.maximum(middle - reach, whole[:2]), np.minimum(middle + reach, whole[2:])
     return (*low.tolist(), *high.tolist()) if (low < high).all() else ()
+
+
+def visible_edges(surface: Surface, box: Box, pixel: float) -> Any:
+    """The edges of the cells in the box that are wide enough to be seen."""
+    if not box:
+        return pv.PolyData()
+    starts, ends, low, high, width = surface.edges
+    seen = np.flatnonzero(width > _EDGE_PIXELS * pixel)
+    seen = seen[((high[seen] >= box[:2]) & (low[seen] <= box[2:])).all(axis=1)]
+    points = np.asarray(surface.shape.points)[np.column_stack([starts[seen], ends[seen]]).ravel()]
+    return pv.line_segments_from_points(points) if len(points) else pv.PolyData()
 
 
 class Raster:

@@ -50,6 +50,14 @@ class Scales:
     def __init__(self) -> None:
         self.held: dict[str, tuple[str | tuple[str, str], tuple[float, float]]] = {}
 
+    def widen(self, name: str, own: Colouring) -> None:
+        """Let a field's held range take in this one too. Where either is centred on zero, so is the whole."""
+        if own.varies and not own.is_flag:
+            both = [self.held.get(name, (own.colours, own.limits)), (own.colours, own.limits)]
+            low, high = min(limits[0] for _, limits in both), max(limits[1] for _, limits in both)
+            centred, reach = [colours for colours, (a, b) in both if a == -b], max(-low, high)
+            self.held[name] = (centred[0], (-reach, reach)) if centred else (own.colours, (low, high))
+
     def steadied(self, own: Colouring, look: Look) -> Colouring:
         if own.is_flag:
             return own

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyvista as pv
+from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkCommonDataModel import vtkStaticCellLocator
 from vtkmodules.vtkFiltersCore import vtkProbeFilter
 
@@ -103,6 +104,19 @@ class Surface:
         flat.copy_structure(self.shape)
         flat.SetPoints(pv.vtk_points(self.plane.flat(self.shape.points)))
         return flat
+
+    @cached_property
+    def edges(self) -> tuple[Array, Array, Array, Array, Array]:
+        """Of each cell's every edge: its two points, its box in the plane, and how wide the cell is across it."""
+        polygons = self.shape.GetPolys()
+        starts, offsets = vtk_to_numpy(polygons.GetConnectivityArray()), vtk_to_numpy(polygons.GetOffsetsArray())
+        ends = np.roll(starts, -1)
+        ends[offsets[1:] - 1] = starts[offsets[:-1]]
+        first, last = (np.asarray(self.flat.points)[rows, :2] for rows in (starts, ends))
+        areas = np.abs(np.add.reduceat(first[:, 0] * last[:, 1] - first[:, 1] * last[:, 0], offsets[:-1])) / 2
+        with np.errstate(divide="ignore", invalid="ignore"):
+            width = np.repeat(areas, np.diff(offsets)) / np.hypot(*(last - first).T)
+        return starts, ends, np.minimum(first, last), np.maximum(first, last), width
 
     @cached_property
     def _in_order(self) -> bool:

@@ -1,27 +1,32 @@
 """The data sets and results that are open, and the actions that add to them."""
 
 import os
+import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hpst_desktop.analysis import DEFAULT_ANALYSIS
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.series import Series
+from hpst_desktop.designs.surrogate import DesignSurrogate
+from hpst_desktop.designs.table import CaseTable
 from hpst_desktop.errors import HpstError, InputError
 from hpst_desktop.formatting import plain
 from hpst_desktop.host import host
-from hpst_desktop.learning.model_file import load_flow_model
+from hpst_desktop.learning.model_file import load_model
 from hpst_desktop.options import split_inline
 from hpst_desktop.plugin.records import Analysis, Sample
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.reading import Source
 from hpst_desktop.settings import change_settings, load_settings
-from hpst_desktop.workbench import tasks
+from hpst_desktop.workbench import cases, tasks
 from hpst_desktop.workbench.events import Event
-from hpst_desktop.workbench.items import Analysed, Item, Model, Opened, Predicted, Swapped
+from hpst_desktop.workbench.items import Analysed, Designed, Item, Model, Opened, Predicted, Swapped, prediction
 from hpst_desktop.workbench.jobs import Job, Jobs, Post
 from hpst_desktop.workbench.live_plugins import LivePlugins
 from hpst_desktop.workbench.scripts import Script
@@ -57,6 +62,17 @@ class Workbench:
         lineage = self.viewer.item.lineage if self.viewer.item else []
         return next((item.model for item in reversed(lineage) if isinstance(item, Predicted)), None)
 
+    @property
+    def design(self) -> Designed | None:
+        """The design prediction that is chosen, or that the chosen item was made from."""
+        lineage = self.viewer.item.lineage if self.viewer.item else []
+        return next((item for item in reversed(lineage) if isinstance(item, Designed)), None)
+
+    @property
+    def table(self) -> CaseTable | None:
+        """The cases that a fit would take."""
+        return data.table if self.viewer.item and isinstance(data := self.fit_data, Opened) else None
+
     def open(
         self,
         source: Source,
@@ -88,13 +104,12 @@ class Workbench:
         """A run with the same options as an earlier one replaces that, unless something was made from it."""
         data = self.chosen.data
         item, step = Analysed(data, using, options), data.nearest_step(self.viewer.step)
-        script = Script(f"Analyse {data.name} with {using}").analyse(item, step)
 
         def show(_: None) -> None:
             twins = [x for x in self.items if isinstance(x, Analysed) and (x.parent, x.using) == (data, using)]
             spare = [x for x in twins if x.options == item.options and self.family(x) == [x]]
             self.items = [x for x in self.items if x not in spare]
-            self._offer([item], script, item.first_field)
+            self._offer([item], Script(f"Analyse {data.name} with {using}").analyse(item, step), item.first_field)
 
         return self.jobs.start(f"Running {using}", partial(item.run, step), show, failed)
 
@@ -105,16 +120,20 @@ class Workbench:
 
     def fit(self, labels: Sequence[str], mode: tasks.Mode, failed: Failed = None) -> Job:
         """To the chosen data, or if that is a prediction, to the data that it was made at."""
-        data = self.fit_data
-        step = data.steps[-1] if mode in ("time", "series") else data.nearest_step(self.viewer.step)
+        data, table = self.fit_data, self.table
+        step = data.steps[-1] if mode in ("time", "series") and not table else data.nearest_step(self.viewer.step)
         script = Script(f"Fit {', '.join(labels)} to {data.name}").fit(data, step, labels, mode)
 
         def run(job: Job) -> list[tasks.Fitted]:
-            return job.call(tasks.fit, data.series(job, None if mode in ("time", "series") else [step]), labels, mode)
+            if table is None:
+                steps = None if mode in ("time", "series") else [step]
+                return job.call(tasks.fit, data.series(job, steps), labels, mode)
+            with tempfile.TemporaryDirectory(prefix="hpst-", ignore_cleanup_errors=True) as scratch:
+                return job.call(tasks.fit_table, table, data.root.options, labels, mode, scratch)
 
         def show(fits: list[tasks.Fitted]) -> None:
-            made = [Predicted(data, Model(fitted, data, step, mode), step) for fitted in fits]
-            self._offer(made, script, "speed", side_by_side=True)
+            made = [prediction(data, Model(fitted, data, step, mode), step) for fitted in fits]
+            self._offer(made, script, "speed", side_by_side=table is None)
 
         title = f"Fitting {labels[0] if len(labels) == 1 else f'{len(labels)} models'}"
         return self.jobs.start(title, run, show, failed, "keep best")
@@ -124,17 +143,31 @@ class Workbench:
         data = self.chosen.data
         return data.parent.data if isinstance(data, Predicted) else data
 
-    def open_model(self, path: Path) -> Job:
-        """Predict with a saved model at the chosen data."""
-        data, step = self.fit_data, self.viewer.step
+    def open_model(self, path: Path, ask_for_mesh: Callable[[Model], None], *, here: bool = False) -> Job:
+        """Predict with a saved model at the chosen data. One with a mesh of its own takes that, unless `here`."""
+        data, step = self.fit_data if self.viewer.item else None, self.viewer.step
 
         def load(_: Job) -> Model:
-            return Model(tasks.Fitted(path.stem, load_flow_model(path), {}), file=path.absolute())
+            return Model(tasks.Fitted(path.stem, load_model(path), {}), file=path.absolute())
 
-        return self.jobs.start(f"Reading {path.name}", load, lambda model: self.predict(model, data, step))
+        def use(model: Model) -> None:
+            if isinstance(design := model.fitted.surrogate, DesignSurrogate) and design.mesh and not here:
+                self.predict_at(model, path)
+            elif data:
+                self.predict(model, data, step)
+            else:
+                ask_for_mesh(model)
+
+        return self.jobs.start(f"Reading {path.name}", load, use)
+
+    def predict_at(self, model: Model, source: Path) -> Job:
+        return self.open(source, then=lambda item: self.predict(model, item, item.steps[-1]))
 
     def predict(self, model: Model, at: Item, step: int, grid: Sequence[int] = ()) -> Job:
-        item = Predicted(at, model, step, grid)
+        item = prediction(at, model, step, grid)
+        earlier = [x for x in self.items if isinstance(x, Designed) and x.model is model]
+        if isinstance(item, Designed) and earlier and item.table is None:
+            item.parameters = earlier[-1].parameters_at(self.viewer.outlooks[earlier[-1].root].step)
 
         def run(job: Job) -> None:
             at.root.opened()
@@ -145,6 +178,29 @@ class Workbench:
             self._offer([item], script, "speed", always=True)
 
         return self.jobs.start(f"Predicting with {model.fitted.label}", run, show)
+
+    def redesign(self, changes: Mapping[str, float], *, follows: bool | None = None) -> None:
+        """Change some parameters of the design in view. The other models on that mesh follow, to be compared."""
+        if (design := self.design) is None:
+            return
+        step, model = design.nearest_step(self.viewer.step), design.surrogate
+        parameters = model.space.parameters(design.parameters_at(step) | dict(changes))
+        model.space.scaled_parameters(np.array(list(parameters.values())))  # refuses what the model cannot take
+        follows = design.follows if follows is None else follows
+        if follows and design.table:
+            step = cases.nearest_case(design.table, model, parameters, step)
+        for other in (x for x in self.items if isinstance(x, Designed) and x.parent is design.parent):
+            if other is design or (other.table and design.table):
+                other.parameters = other.surrogate.space.parameters(parameters)
+                other.step, other.follows = step, follows
+                for member in self.family(other):
+                    member.outdate()
+        self.viewer.go_to(step)
+
+    def match_case(self) -> None:
+        """Give the design in view the parameters of the case in view."""
+        if (design := self.design) and (own := design.case_parameters(self.viewer.step)):
+            self.redesign(own)
 
     def run_tool(self, name: str, options: Mapping[str, Any], then: Callable[[Result], None], failed: Failed) -> Job:
         self.record(Script(f"Run {name}").tool(name, options))
@@ -163,7 +219,8 @@ class Workbench:
 
     def described(self, item: Item) -> str:
         """The item, with the step of it that work would start from."""
-        return item.name + (f", step {item.nearest_step(self.viewer.step)}" if len(item.root.steps) > 1 else "")
+        which = f", {'case' if item.root.table else 'step'} {item.nearest_step(self.viewer.step)}"
+        return item.name + (which if len(item.root.steps) > 1 else "")
 
     def family(self, item: Item) -> list[Item]:
         """The item, and all that was made from it."""

@@ -11,7 +11,6 @@ from PIL import Image
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.errors import InputError
-from hpst_desktop.formatting import moment
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.scenes.scales import drawable_fields
@@ -72,6 +71,17 @@ def picture_script(bench: Workbench, path: Path, width: int) -> Script:
     return Script(f"Draw {item.name}").render(item, bench.viewer.step, _look_in_view(bench), path, width)
 
 
+def probe_script(bench: Workbench) -> Script:
+    """The field in view at the probe, and along the line."""
+    frame, ends = bench.viewer.frame, bench.viewer.outlook.line
+    assert frame
+    item, step = frame.content.item, frame.content.step
+    script = Script(f"Probe {frame.look.field}")
+    if frame.sample is not None:
+        script.probe(item, step, frame.look.field, frame.sample)
+    return script.line(item, step, frame.look, ends) if frame.line and ends is not None else script
+
+
 def export_animation(bench: Workbench, path: Path) -> Job:
     item, look = bench.chosen, _look_in_view(bench)
     if path.suffix.lower() != ".gif":
@@ -82,7 +92,7 @@ def export_animation(bench: Workbench, path: Path) -> Job:
             own = item.result(step, job)
             return own if look.field in drawable_fields(own) else item.overview(step, job)
 
-        captions = {step: moment(item.root.opened(), step) for step in item.steps}
+        captions = {step: item.caption(step) for step in item.steps}
         render_steps(result_at, captions, path, look, ANIMATION_WIDTH, job)
 
     return _start(bench, path, work, Script(f"Animate {item.name}").render(item, None, look, path, ANIMATION_WIDTH))

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
-from hpst_desktop.formatting import moment
 from hpst_desktop.plugin.result import Curve, Result
 from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.colours import Colouring, colouring
@@ -18,7 +17,7 @@ from hpst_desktop.scenes.meshing import is_scattered_plane, triangles_of
 from hpst_desktop.scenes.scales import colouring_of, drawable_fields, unit_of
 from hpst_desktop.scenes.scene import arrange
 from hpst_desktop.scenes.spread import Threshold
-from hpst_desktop.workbench.items import Analysed, Item, Predicted
+from hpst_desktop.workbench.items import Analysed, Designed, Item, Predicted
 from hpst_desktop.workbench.jobs import Job
 from hpst_desktop.workbench.probing import line_curve, mark_layers, probed_rows
 
@@ -34,6 +33,7 @@ class Content:
     result: Result
     truth: Result | None  # what a prediction is compared with
     complete: bool  # with the default analysis, which costs more than reading and so comes later
+    caption: str
     _colourings: dict[tuple[int, str], Colouring] = field(default_factory=dict)
 
     @cached_property
@@ -106,16 +106,17 @@ def fetch(item: Item, step: int, name: str | None, job: Job) -> Content:
     """The default analysis is waited for only if the named field needs it, or if none is named."""
     item.root.opened()
     version, step = item.version, item.nearest_step(step % len(item.root.steps))
-    sources = [item, *([item.parent] if isinstance(item, Predicted) and not item.grid else [])]
+    sources = [item, *([item.parent] if isinstance(item, Predicted) and item.has_truth(step) else [])]
+    caption = item.caption(step)
 
     def content(*, complete: bool) -> Content:
         result, *truth = ((x.overview if complete else x.result)(step, job) for x in sources)
         measured = next((x for x in truth if "speed" in drawable_fields(x)), None)
-        return Content(item, version, step, result, measured, complete)
+        return Content(item, version, step, result, measured, complete, caption)
 
     quick = content(complete=all(x.has_overview(step) for x in sources))
     chosen = quick if quick.suffices_for(name) else content(complete=True)
-    if len(flow := item.flow(step, job)) > _MANY_POINTS and is_scattered_plane(flow):
+    if (flow := chosen.result.flow) and len(flow) > _MANY_POINTS and is_scattered_plane(flow):
         triangles_of(flow, job.call)  # in this process, Qhull would hold up the event loop
     _ = chosen.summary  # worked out here, and not on the event loop
     return chosen
@@ -132,7 +133,8 @@ def compose(content: Content, outlook: Outlook, artists: Sequence[Artist], size:
     timeless = (
         isinstance(item, Analysed) and item.only_step is not None and look.field.split(".")[0] in content.result.fields
     )
-    caption = "" if timeless else moment(item.root.opened(), content.step)
+    caption = "" if timeless else content.caption
+    caption = caption.partition("\n")[0] if len(panes) > 1 and content.item.root.table else caption
     for artist, (result, colours, own_look) in zip(artists, panes, strict=False):
         assert result.flow is not None
         if len(drawings) == 1 and own_look.level is None and (spread := drawings[0].spread):
@@ -160,11 +162,14 @@ def _panes(
         return [(result, None, look)], 0
     own = item.scales.steadied(content.colouring(result, look.field), look)
     if truth is None or item.parent is None:
-        return [(result, own, look)], 0
+        return [
+            (result, replace(own, title=f"{item.name}: {own.title}") if isinstance(item, Designed) else own, look)
+        ], 0
     bare = replace(look, colours="auto", limits=(), threshold=False, isosurface=False, level=None)
     in_both = look.field in drawable_fields(truth) and not own.is_flag
     shared = look if in_both else replace(bare, field="speed")
-    measured = item.parent.scales.steadied(content.colouring(truth, shared.field), shared)
+    scales = item.scales if isinstance(item, Designed) else item.parent.scales  # which must outlast the comparison
+    measured = scales.steadied(content.colouring(truth, shared.field), shared)
     predicted = replace(measured, values=content.colouring(result, shared.field).values)
     predicted = replace(predicted, title=f"{item.name}: {measured.title}")
     if not side_by_side:

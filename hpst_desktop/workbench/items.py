@@ -11,18 +11,25 @@ from typing import Any
 import numpy as np
 
 from hpst_desktop.analysis import DEFAULT_ANALYSIS
-from hpst_desktop.data.flow import Flow
+from hpst_desktop.data.flow import Flow, Origin
 from hpst_desktop.data.series import Series
+from hpst_desktop.designs.surrogate import DesignSurrogate
+from hpst_desktop.designs.table import CaseTable
 from hpst_desktop.errors import Cancelled, HpstError, InputError
+from hpst_desktop.formatting import moment
 from hpst_desktop.host import host
+from hpst_desktop.learning.model_file import load_model
+from hpst_desktop.learning.surrogate import Surrogate
 from hpst_desktop.options import describe
-from hpst_desktop.plugin.records import Analysis
+from hpst_desktop.plugin.records import Analysis, DesignModel
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.reading import read_series
-from hpst_desktop.scenes.scales import Scales
-from hpst_desktop.workbench import tasks
+from hpst_desktop.scenes.scales import Scales, colouring_of, drawable_fields
+from hpst_desktop.workbench import cases, tasks
 from hpst_desktop.workbench.jobs import Job
+from hpst_desktop.worker import Callback
 
+MODEL_SUFFIX = ".hpst"
 _KEPT_SAMPLES, _MOST_KEPT_STEPS = 500_000, 200
 
 
@@ -79,8 +86,18 @@ class Item(ABC):
 
     def forget(self) -> None:
         """Drop all that was worked out, since what it came from has changed."""
-        self.version, self.scales = object(), Scales()
+        self.scales = Scales()
+        self.outdate()
+
+    def outdate(self) -> None:
+        """Drop the results, and keep the colour scales."""
         self._own, self._overviews = _Recent(), _Recent()
+        self.version = object()  # last, so that no thread takes an old result for this version's
+
+    def caption(self, step: int) -> str:
+        """What tells this step from the others."""
+        assert self.parent
+        return self.parent.caption(step)
 
     def result(self, step: int, job: Job) -> Result:
         return self._own.get(step, lambda: self._make(step, job))
@@ -106,10 +123,13 @@ class Item(ABC):
     def _make(self, step: int, job: Job) -> Result: ...
 
     def _overview(self, step: int, job: Job) -> Result:
-        own, flow = self.result(step, job), self.flow(step, job)
+        own = self.result(step, job)
+        flow = own.flow
+        assert flow is not None
         try:
             flow.require("velocity")
-            added = job.call(tasks.analyse, self.series(job, [step]), DEFAULT_ANALYSIS, 0, {})
+            alone = replace(self.series(job, [step]), load=lambda _: flow)
+            added = job.call(tasks.analyse, alone, DEFAULT_ANALYSIS, 0, {})
         except Cancelled:
             raise
         except HpstError as error:  # a bare mesh is still worth seeing
@@ -126,18 +146,25 @@ class Item(ABC):
 
 
 class Opened(Item):
+    """A data set; a table, whose steps are its cases; or the mesh that a saved model of cases holds."""
+
     def __init__(self, source: str | Flow | Series, options: Mapping[str, Any]) -> None:
         path = Path(source if isinstance(source, str) else "data")
         super().__init__(
             f"{path.parent.name}/{path.name}" if "*" in path.name or path.stem == "case" else path.name, None
         )
         self.source, self.options, self.token = source, dict(options), uuid.uuid4().hex[:12]
+        self.table: CaseTable | None = None  # known once it is open
         self._series: Series | None = None
         self._opening = threading.Lock()
 
     @property
     def is_open(self) -> bool:
         return self._series is not None
+
+    @property
+    def is_model_mesh(self) -> bool:
+        return isinstance(self.source, str) and Path(self.source).suffix.lower() == MODEL_SUFFIX
 
     @property
     def steps(self) -> Sequence[int]:
@@ -147,12 +174,29 @@ class Opened(Item):
         """It blocks the first time."""
         with self._opening:
             if self._series is None:
-                self._series = read_series(self.source, **self.options)
+                self._series = self._read()
             return self._series
+
+    def caption(self, step: int) -> str:
+        if self.table is None:
+            return moment(self.opened(), step)
+        return "\n".join([f"case {step}", *cases.spelled(cases.parameters_of(self.table, step))])
+
+    def _read(self) -> Series:
+        if isinstance(self.source, str) and self.is_model_mesh:
+            model, origin = load_model(self.source), Origin(self.source, files=(Path(self.source),))
+            if not isinstance(model, DesignSurrogate) or model.mesh is None:
+                raise InputError(f"{self.source}: this model holds no mesh")
+            return Series.of(Flow(model.mesh, location=model.location, units=model.space.units, origin=origin))
+        self.table = cases.table_at(self.source) if isinstance(self.source, str) else None
+        return cases.series_of(self.table, self.options) if self.table else read_series(self.source, **self.options)
 
     def _make(self, step: int, job: Job) -> Result:
         flow = self.opened()[step]
-        return Result(notes=flow.origin.notes, flow=flow)
+        if self.table is None:
+            return Result(notes=flow.origin.notes, flow=flow)
+        origin = replace(flow.origin, files=(*flow.origin.files, self.table.path, *self.table.files))
+        return Result(notes=[*self.table.notes, *origin.notes], flow=replace(flow, time=None, origin=origin))
 
 
 class Analysed(Item):
@@ -194,7 +238,9 @@ class Analysed(Item):
             name for name, x in describe(host().find(Analysis, self.using).options).items() if x.names == "output"
         ]
         options = {name: value for name, value in self.options.items() if self._may_write or name not in outputs}
-        result = job.call(tasks.analyse, self.parent.series(job), self.using, self.parent.steps.index(step), options)
+        alone = self.root.table and not job.call(tasks.spans_the_series, self.using)  # a case has no before and after
+        steps = [step] if alone else self.parent.steps
+        result = job.call(tasks.analyse, self.parent.series(job, steps), self.using, steps.index(step), options)
         self.first_field = next(iter(result.fields), None)
         return result
 
@@ -244,18 +290,104 @@ class Predicted(Item):
 
     @property
     def steps(self) -> Sequence[int]:
-        return self.parent.steps if self.model.fitted.surrogate.space.timed else [self.parent.nearest_step(self.step)]
+        return self.parent.steps if self._flow_model.space.timed else [self.parent.nearest_step(self.step)]
+
+    @property
+    def scores(self) -> dict[str, Any]:
+        return {name: x for name, x in self.model.fitted.scores.items() if name not in ("model", "divergence")}
+
+    def has_truth(self, step: int) -> bool:
+        """Whether the parent's flow is the one that it predicts."""
+        return not self.grid
+
+    @property
+    def _flow_model(self) -> Surrogate:
+        assert isinstance(self.model.fitted.surrogate, Surrogate)
+        return self.model.fitted.surrogate
 
     def _make(self, step: int, job: Job) -> Result:
-        fitted, at = self.model.fitted, self.parent.series(job, [step])
+        fitted, surrogate, at = self.model.fitted, self._flow_model, self.parent.series(job, [step])
         if self.grid:
-            at = replace(at, load=lambda _: fitted.surrogate.grid(self.grid))
-        flow = job.call(tasks.predict, fitted.surrogate, at, 0)
+            at = replace(at, load=lambda _: surrogate.grid(self.grid))
+        flow = job.call(tasks.predict, surrogate, at, 0)
         if self.is_fit and fitted.held_out is not None and step == self.model.step:
             if len(fitted.held_out) != len(flow):
                 raise InputError(f"{self.root.name} has changed since {fitted.label} was fitted to it")
             flow = flow.with_fields({"held_out": fitted.held_out})
-        scores = {name: value for name, value in fitted.scores.items() if name not in ("model", "divergence")}
         units = dict.fromkeys(("mae", "rmse"), flow.units.velocity)
         units |= dict.fromkeys(("vorticity", "divergence"), flow.units.rate)
-        return Result(scores, flow.fields, units=units, notes=fitted.surrogate.notes, flow=flow)
+        return Result(self.scores, flow.fields, units=units, notes=surrogate.notes, flow=flow)
+
+
+class Designed(Predicted):
+    """A design model's prediction on its parent's mesh, for parameters that the user may change."""
+
+    def __init__(
+        self, parent: Item, model: Model, step: int, parameters: Mapping[str, Any] | None = None, follows: bool = True
+    ) -> None:
+        super().__init__(parent, model, step)
+        assert isinstance(model.fitted.surrogate, DesignSurrogate)
+        self.surrogate, self.follows, self._token = model.fitted.surrogate, follows, uuid.uuid4().hex
+        self._spanned = False
+        middle = {name: (low + high) / 2 for name, (low, high) in self.surrogate.ranges.items()}
+        own = self.case_parameters(step) if parameters is None else parameters
+        self.parameters = self.surrogate.space.parameters(own or middle)
+
+    @property
+    def table(self) -> CaseTable | None:
+        """The parent's, if that has the model's parameters."""
+        table = self.root.table if self.parent is self.root else None
+        return table if table and set(table.names) == set(self.surrogate.ranges) else None
+
+    @property
+    def steps(self) -> Sequence[int]:
+        return self.parent.steps if self.root.table else [self.parent.nearest_step(self.step)]
+
+    def case_parameters(self, step: int) -> dict[str, float] | None:
+        return cases.parameters_of(self.table, step) if self.table else None
+
+    def parameters_at(self, step: int) -> dict[str, float]:
+        """While the mesh follows the parameters, choosing another case takes that case's."""
+        own = self.case_parameters(step) if self.follows and step != self.step else None
+        return own or self.parameters
+
+    def has_truth(self, step: int) -> bool:
+        return self.case_parameters(step) in (None, self.parameters_at(step))
+
+    def caption(self, step: int) -> str:
+        if self.table and self.has_truth(step):
+            return self.root.caption(step)
+        mesh = [f"mesh of case {step}"] if self.table and self.surrogate.mesh is None else []
+        return "\n".join([*cases.spelled(self.parameters_at(step)), *mesh])
+
+    def _span_scales(self, step: int, job: Job) -> None:
+        """Hold each colour range wide enough for both ends of every slider."""
+        ends = [{name: end} for name, both in self.surrogate.ranges.items() for end in both if both[0] < both[1]]
+        scales = Scales()
+        for done, end in enumerate(ends):
+            job.report("Finding the colour ranges", done, len(ends))
+            result = Result(flow=replace(self._predict(step, self.parameters | end, job), fields={}))
+            for name in drawable_fields(result):
+                scales.widen(name, colouring_of(result, name))
+        self.scales.held |= scales.held
+
+    def _predict(self, step: int, parameters: Mapping[str, float], job: Job) -> Flow:
+        token, flow = (self._token, host().provider(DesignModel, self.surrogate.model)), self.parent.flow(step, job)
+        at = Series.numbered(1, lambda _: flow)
+        return job.call_resident(tasks.predict_design, token, Callback(lambda: self.surrogate), at, parameters)
+
+    def _make(self, step: int, job: Job) -> Result:
+        parameters = self.parameters_at(step)
+        if not (self._spanned or self.scales.held):
+            self._span_scales(step, job)
+        self._spanned = True
+        flow = self._predict(step, parameters, job)
+        if self.case_parameters(step) not in (None, parameters):  # the miss from another design is no error
+            flow = replace(flow, fields={})
+        units = dict.fromkeys(("vorticity", "divergence"), flow.units.rate)
+        return Result(self.scores, flow.fields, units=units, notes=flow.origin.notes, flow=flow)
+
+
+def prediction(parent: Item, model: Model, step: int, grid: Sequence[int] = ()) -> Predicted:
+    is_design = isinstance(model.fitted.surrogate, DesignSurrogate)
+    return Designed(parent, model, step) if is_design else Predicted(parent, model, step, grid)

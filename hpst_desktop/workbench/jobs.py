@@ -31,8 +31,16 @@ class Job(Progress):
 
     def call(self, function: Function, *arguments: Any) -> Any:
         """Run the function in a worker process."""
+        return self._call(function, arguments, resident=False)
+
+    def call_resident(self, function: Function, *arguments: Any) -> Any:
+        """Run it in the one worker that is kept for such calls, and so still has what the last of them loaded."""
+        with self._pool.resident_turn:
+            return self._call(function, arguments, resident=True)
+
+    def _call(self, function: Function, arguments: tuple[Any, ...], *, resident: bool) -> Any:
         self.check()
-        self._workers.append(worker := self._pool.borrow())
+        self._workers.append(worker := self._pool.borrow(resident=resident))
         try:
             self.check()
             return worker.call(function, *arguments, listener=self.relay)
@@ -41,7 +49,7 @@ class Job(Progress):
             raise
         finally:
             self._workers.remove(worker)
-            self._pool.give_back(worker, spent=self.cancelled)
+            self._pool.give_back(worker, spent=self.cancelled, resident=resident)
 
     def _note(self, update: Update) -> None:
         self.update = update
@@ -127,11 +135,12 @@ class Lane:
     def __init__(self, jobs: Jobs, stopping: Stopping = "drop") -> None:
         self._jobs, self._stopping = jobs, stopping
         self._job: Job | None = None
+        self._starting = False
         self._next: Callable[[], Job] | None = None
 
     @property
     def busy(self) -> bool:
-        return self._job is not None
+        return self._job is not None or self._starting
 
     @property
     def waiting(self) -> bool:
@@ -154,9 +163,13 @@ class Lane:
             self._jobs.stop(self._job)
 
     def _advance(self) -> None:
-        if self._job is None and self._next:
+        if not self.busy and self._next:
             start, self._next = self._next, None
-            self._job = start()
+            self._starting = True  # starting a job tells listeners, who may ask whether the lane is busy
+            try:
+                self._job = start()
+            finally:
+                self._starting = False
 
     def _end(self, then: Callable[[Any], Any], value: Any) -> None:
         self._job = None
@@ -171,23 +184,27 @@ class Pool:
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
+        self._resident: list[Worker] = []
         self._all: set[Worker] = set()
+        self.resident_turn = threading.RLock()
         self._lock, self._closed = threading.Lock(), False
 
-    def borrow(self) -> Worker:
+    def borrow(self, *, resident: bool = False) -> Worker:
         with self._lock:
             if self._closed:
                 raise Cancelled("the window is closing")
-            while self._idle:
-                if (worker := self._idle.pop()).alive:
-                    return worker
+            for waiting in [self._resident] * resident + [self._idle]:
+                while waiting:
+                    if (worker := waiting.pop()).alive:
+                        return worker
             self._all.add(worker := Worker())
             return worker
 
-    def give_back(self, worker: Worker, *, spent: bool) -> None:
+    def give_back(self, worker: Worker, *, spent: bool, resident: bool = False) -> None:
         with self._lock:
-            if not (spent or self._closed) and len(self._idle) < _IDLE_WORKERS:
-                self._idle.append(worker)
+            waiting, room = (self._resident, 1) if resident else (self._idle, _IDLE_WORKERS)
+            if not (spent or self._closed) and len(waiting) < room:
+                waiting.append(worker)
                 return
             self._all.discard(worker)
         worker.close()

@@ -16,6 +16,7 @@ from hpst_desktop.options import describe
 from hpst_desktop.reading import read_series
 from hpst_desktop.sources import frames_of, reader_for
 from hpst_desktop.summary import info
+from hpst_desktop.workbench.cases import table_at
 
 _ROWS = 8
 _FACTS = (
@@ -60,6 +61,11 @@ def as_one_source(paths: Sequence[Path]) -> list[str]:
 
 
 def preview(source: str, options: Mapping[str, Any]) -> Preview:
+    """Of a table of cases, its last case, since the options are for reading those."""
+    try:
+        source = str(table.files[-1]) if (table := table_at(source)) else source
+    except HpstError as error:
+        return Preview([], problem=str(error))
     rows = _first_rows(source)
     try:
         series = read_series(source, **options)

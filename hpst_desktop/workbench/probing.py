@@ -6,17 +6,15 @@ import numpy as np
 import pyvista as pv
 
 from hpst_desktop.data.arrays import Array
-from hpst_desktop.data.flow import Flow
 from hpst_desktop.formatting import shown, title_of
 from hpst_desktop.plugin.result import Curve, Result
 from hpst_desktop.scenes.colours import magnitude
 from hpst_desktop.scenes.drawing import Drawing, Layer
+from hpst_desktop.scenes.sampling import along, nearest_sample
 from hpst_desktop.scenes.scales import drawable_fields, unit_of, values_of
 from hpst_desktop.scenes.surface import VALUES
 from hpst_desktop.workbench.items import Item
 from hpst_desktop.workbench.jobs import Job
-
-_LINE_POINTS = 500
 
 
 def point_under(drawing: Drawing, origin: Array, direction: Array) -> Array | None:
@@ -41,7 +39,7 @@ def probed_rows(
         if np.isnan(found):
             return [], None
         point, row = surface.plane.lifted(flat)[0], round(found) if surface.at_cells else None
-    row = _nearest(flow, point) if row is None else row
+    row = nearest_sample(flow, point) if row is None else row
     rows: list[tuple[str, ...]] = []
     known = [(result, drawable_fields(result)) for result in results]
     for name in names:
@@ -60,14 +58,9 @@ def line_curve(drawings: Sequence[Drawing], ends: Array) -> Curve | None:
     plane, unit = drawings[0].surface.plane, drawings[0].flow.units.length
     if plane is None or drawings[0].colouring is None:
         return None
-    first, last = plane.flat(ends)
-    points = np.linspace(first, last, _LINE_POINTS)
-    lines = {
-        x.colouring.title: x.surface.sampled({VALUES: x.colouring.values}, points)[VALUES]
-        for x in drawings
-        if x.colouring
-    }
-    distance = np.linspace(0, np.linalg.norm(last - first), _LINE_POINTS)
+    lines = {}
+    for surface, colouring in ((x.surface, x.colouring) for x in drawings if x.colouring):
+        distance, lines[colouring.title] = along(surface, colouring.values, ends)
     return Curve(distance, lines, title_of("distance", unit), next(iter(lines)).removeprefix("data: "))
 
 
@@ -91,11 +84,7 @@ def history(item: Item, name: str, point: Array, job: Job) -> Curve:
         flow, result = item.flow(step, job), item.result(step, job)
         result = result if name in drawable_fields(result) else item.overview(step, job)
         if flow.mesh is not mesh:
-            mesh, row, unit = flow.mesh, _nearest(flow, point), unit_of(result, name)
+            mesh, row, unit = flow.mesh, nearest_sample(flow, point), unit_of(result, name)
         values.append(magnitude(values_of(result, name)[row : row + 1])[0] if flow.valid[row] else np.nan)
     times = np.array([series.times[step] for step in item.steps])
     return Curve(times, {name: np.array(values)}, "time" if series.timed else "step", title_of(name, unit))
-
-
-def _nearest(flow: Flow, point: Array) -> int:
-    return int(magnitude(flow.positions - point).argmin())

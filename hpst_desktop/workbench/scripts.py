@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.read_options import ReadOptions
+from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.host import host
 from hpst_desktop.options import describe, split_inline
-from hpst_desktop.plugin.records import Analysis, Model, Tool
+from hpst_desktop.plugin.records import Analysis, DesignModel, Model, Tool
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.workbench import items
-from hpst_desktop.workbench.items import Analysed, Item, Opened, Predicted, Swapped
+from hpst_desktop.workbench.items import Analysed, Designed, Item, Opened, Predicted, Swapped
 from hpst_desktop.workbench.tasks import Mode
 
 
@@ -26,9 +28,12 @@ class Script:
     statements: list[str] = field(default_factory=list)
     plugins: list[str] = field(default_factory=lambda: [x.place for x in host().loaded.values() if x.origin == "file"])
     _names: dict[str, str] = field(default_factory=dict)  # of the data sets' variables
+    _python_only: bool = False
 
     @property
     def shell(self) -> str:
+        if self._python_only:
+            return "# No command does this. Copy it as Python."
         loading = [f"--plugin={path}" for path in self.plugins]
         return " &&\n".join(shlex.join(["hpst", *loading, *words]) for words in self.commands)
 
@@ -38,7 +43,7 @@ class Script:
         return "\n".join(["import hpst_desktop as hpst", *(loading if self.plugins else ()), "", *self.statements])
 
     def open(self, item: Item) -> "Script":
-        words, series = self._source(item, None)
+        words, series = self._source(item, item.steps[-1] if item.root.table else None)
         return self._add(["info", *words], f"print(hpst.info({series}))")
 
     def analyse(self, item: Analysed, step: int) -> "Script":
@@ -46,8 +51,9 @@ class Script:
         return self._add(words, f"result = {expression}", "print(result.numbers)")
 
     def fit(self, data: Item, step: int, labels: Sequence[str], mode: Mode) -> "Script":
+        fit = self._fit_table if isinstance(data, Opened) and data.table else self._fit
         for label in labels:
-            self._fit(data, step, label, mode)
+            fit(data, step, label, mode)
         return self
 
     def tool(self, name: str, options: Mapping[str, Any]) -> "Script":
@@ -78,10 +84,25 @@ class Script:
         return self._add(words, f"hpst.render({series}, {str(path)!r}, width={width}{_keywords(given)})")
 
     def report(self, data: Item, step: int, label: str, folder: Path) -> "Script":
-        (words, series), (name, options) = self._source(data, step), _model_options(label)
-        flags = _flags(host().find(Model, name).options, options)
+        (words, series), (name, flags, options) = self._source(data, step), _model_options(label, Model)
         words = ["run", *words, f"--model={name}", *flags, f"--output={folder}"]
         return self._add(words, f"hpst.run({series}, {str(folder)!r}, {name!r}{_keywords(options)})")
+
+    def probe(self, item: Item, step: int, name: str, point: Array) -> "Script":
+        flow = self._probed(item, step)
+        self._state(f"print(value_near({flow}, {name!r}, {point.tolist()}))")
+        return self
+
+    def history(self, item: Item, name: str, point: Array) -> "Script":
+        series = self._probed(item, None)
+        self._state(f"values = [value_near(flow, {name!r}, {point.tolist()}) for flow in {series}]", "print(values)")
+        return self
+
+    def line(self, item: Item, step: int, look: Look, ends: Array) -> "Script":
+        flow, given = self._probed(item, step), {"slice": look.slice, "slice_at": look.slice_at}
+        cut = _keywords(given) if look.slice_at is not None else ""
+        self._state(f"distance, values = values_along({flow}, {look.field!r}, {ends.tolist()}{cut})", "print(values)")
+        return self
 
     def new_plugin(self, name: str) -> "Script":
         importing = "from hpst_desktop.extensions.managing import new_plugin"
@@ -94,6 +115,11 @@ class Script:
     def check_plugin(self, name: str) -> "Script":
         importing = "from hpst_desktop.extensions.checking import check_plugin"
         return self._add(["plugins", "check", name], importing, f"print(check_plugin({name!r}).numbers)")
+
+    def _probed(self, item: Item, step: int | None) -> str:
+        self._python_only = True
+        self._state("from hpst_desktop.scenes.sampling import value_near, values_along")
+        return self._source(item, step)[1]
 
     def _add(self, words: list[str], *statements: str) -> "Script":
         if words not in self.commands:
@@ -127,6 +153,13 @@ class Script:
         """Data that came from Python is DATA, for the user to fill in."""
         name = self._names.setdefault(item.token, f"data_{len(self._names) + 1}" if self._names else "data")
         source = item.source if isinstance(item.source, str) else None
+        if item.table and step is not None:
+            file = str(item.table.files[step])
+            return [file, *_flags(ReadOptions, item.options)], f"hpst.read({file!r}{_keywords(item.options)})"
+        if item.table or item.is_model_mesh:
+            self._python_only = True
+            self._state(*_read_in_python(item, name))
+            return [str(source)], name
         self._state(f"{name} = hpst.read_series({repr(source) if source else 'DATA'}{_keywords(item.options)})")
         words = [f"./{source}" if source and source[0] == "-" else source or "DATA", *_flags(ReadOptions, item.options)]
         if step is None or len(item.steps) == 1:
@@ -138,6 +171,8 @@ class Script:
         if isinstance(item, Analysed):
             return self._analysis(item, step)
         words = ["predict", self._model(item.model)]
+        if isinstance(item, Designed):
+            return self._designed(item, step, words)
         if not item.grid:
             (source, *rest), series = self._source(item.parent, step)
             return [*words, f"--at={source}", *rest], f"model.predict{'_series' if step is None else ''}({series})"
@@ -150,8 +185,25 @@ class Script:
         times_of = f"{self._source(item.root, None)[1]}.times"
         return words, f"hpst.Series({times_of}, lambda step: model.predict({at}, time={times_of}[step]))"
 
+    def _designed(self, item: Designed, step: int | None, words: list[str]) -> tuple[list[str], str]:
+        if step is None:
+            series = self._source(item.parent, None)[1]
+            self._state(f"designs = {[item.parameters_at(case) for case in item.steps]!r}")
+            return (
+                words,
+                f"hpst.Series.numbered(len(designs), lambda case: model.predict(designs[case], {series}[case]))",
+            )
+        parameters = item.parameters_at(step)
+        words = [*words, *(f"--set={name}={value!r}" for name, value in parameters.items())]
+        on_own_mesh = item.parent is item.root and item.root.source == str(item.model.file)
+        if on_own_mesh or (item.is_fit and item.surrogate.mesh and not item.has_truth(step)):
+            return words, f"model.predict({parameters!r})"
+        (source, *rest), at = self._source(item.parent, step)
+        return [*words, f"--at={source}", *rest], f"model.predict({parameters!r}, {at})"
+
     def _analysis(self, item: Analysed, step: int | None) -> tuple[list[str], str]:
-        words, series = self._source(item.parent, None)
+        one_case = item.root.table is not None and step is not None and item.only_step is None
+        words, series = self._source(item.parent, step if one_case else None)
         declared = host().records(Analysis).get(item.using)
         flags = _flags(declared.options, item.options) if declared else []
         words = ["analyze", *words, f"--using={item.using}", *flags]
@@ -159,7 +211,7 @@ class Script:
         def call(at: str = "") -> str:
             return f"hpst.analyze({series}, {item.using!r}{at and f', step={at}'}{_keywords(item.options)})"
 
-        if len(item.parent.steps) == 1:
+        if one_case or len(item.parent.steps) == 1:
             return words, call()
         if step is None:
             return [*words, "--every-step"], f"hpst.Series({series}.times, lambda step: {call('step')}.flow)"
@@ -170,30 +222,62 @@ class Script:
         if model.data is None:
             self._state(f"model = hpst.load_model({str(model.file)!r})")
             return str(model.file)
-        return self._fit(model.data, model.step, model.fitted.label, model.mode, file)
+        fit = self._fit_table if isinstance(model.fitted.surrogate, DesignSurrogate) else self._fit
+        return fit(model.data, model.step, model.fitted.label, model.mode, file)
+
+    def _fit_table(self, data: Item, _step: int, label: str, mode: Mode, file: str = "") -> str:
+        file, table, reading = file or _model_file(label), str(data.root.source), data.root.options
+        words = [f"--cases={table}", *_flags(ReadOptions, reading)]
+        if mode == "series":
+            name, flags, options = _model_options(label, DesignModel)
+            words = ["fit", *words, f"--model={name}", *flags]
+            lines = [f"model = hpst.fit_cases({table!r}, {name!r}{_keywords(options | reading)})"]
+        else:
+            words = ["compare", *words, f"--models={label}"]
+            lines = _scored(f"hpst.compare_cases({table!r}, [{label!r}]{_keywords(reading)})", label)
+        self._add([*words, f"--output={file}"], *lines)
+        return file
 
     def _fit(self, data: Item, step: int, label: str, mode: Mode, file: str = "") -> str:
-        file = file or re.sub(r"\W+", "_", label) + ".hpst"
+        file = file or _model_file(label)
         words, series = self._source(data, None if mode in ("time", "series") else step)
         if mode in ("step", "series"):
-            name, options = _model_options(label)
-            declared = host().records(Model).get(name)
-            words = ["fit", *words, f"--model={name}", *(_flags(declared.options, options) if declared else ())]
+            name, flags, options = _model_options(label, Model)
+            words = ["fit", *words, f"--model={name}", *flags]
             lines = [f"model = hpst.fit({series}, {name!r}{_keywords(options)})"]
         else:
             words = ["compare", *words, f"--models={label}", f"--split={mode}"]
-            lines = [
-                f"scored = hpst.compare({series}, [{label!r}], split={mode!r})",
-                f"model = scored.surrogates[{label!r}]",
-            ]
+            lines = _scored(f"hpst.compare({series}, [{label!r}], split={mode!r})", label)
         self._add([*words, f"--output={file}"], *lines)
         return file
 
 
-def _model_options(label: str) -> tuple[str, dict[str, Any]]:
+def _read_in_python(item: Opened, name: str) -> list[str]:
+    """A table's cases as a series, or a saved model's mesh."""
+    if item.table:
+        load = f"lambda case: hpst.read({name}_files[case]{_keywords(item.options)})"
+        return [
+            "from hpst_desktop.designs.table import read_cases",
+            f"{name}_files = read_cases({item.source!r}).files",
+            f"{name} = hpst.Series.numbered(len({name}_files), {load}).sharing_meshes()",
+        ]
+    return [f"saved = hpst.load_model({item.source!r})", f"{name} = hpst.Flow(saved.mesh, location=saved.location)"]
+
+
+def _scored(comparison: str, label: str) -> list[str]:
+    return [f"scored = {comparison}", f"model = scored.surrogates[{label!r}]"]
+
+
+def _model_file(label: str) -> str:
+    return re.sub(r"\W+", "_", label) + items.MODEL_SUFFIX
+
+
+def _model_options(label: str, kind: type[Model | DesignModel]) -> tuple[str, list[str], dict[str, Any]]:
+    """The model's name, and its options as flags and as values."""
     name, texts = split_inline(label)
-    declared = describe(record.options) if (record := host().records(Model).get(name)) else {}
-    return name, {key: declared[key].parse(text) if key in declared else text for key, text in texts.items()}
+    declared = describe(record.options) if (record := host().records(kind).get(name)) else {}
+    options = {key: declared[key].parse(text) if key in declared else text for key, text in texts.items()}
+    return name, _flags(record.options, options) if record else [], options
 
 
 def _flags(declaration: type, values: Mapping[str, Any]) -> list[str]:

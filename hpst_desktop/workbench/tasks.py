@@ -1,8 +1,11 @@
 """What the workbench has its workers do. Each answer is plain data, so that no plugin's classes come back with it."""
 
+import hashlib
 import inspect
-from collections.abc import Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,6 +15,11 @@ from hpst_desktop import analysis, pipeline
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.series import Series
+from hpst_desktop.designs.comparison import compare_cases
+from hpst_desktop.designs.fitting import fit_cases
+from hpst_desktop.designs.surrogate import DesignSurrogate
+from hpst_desktop.designs.table import CaseTable
+from hpst_desktop.errors import InputError
 from hpst_desktop.formatting import plain
 from hpst_desktop.host import host
 from hpst_desktop.learning import fitting
@@ -21,15 +29,16 @@ from hpst_desktop.options import split_inline
 from hpst_desktop.plugin.records import Analysis, resolve
 from hpst_desktop.plugin.result import Curve, Result
 from hpst_desktop.progress import Progress
+from hpst_desktop.settings import home
 
 Mode = Literal["random", "blocks", "time", "step", "series"]
-"""The split that a fit is scored on, or else whether it takes all of one step or all of the series."""
+"""The split that a fit is scored on, or else whether it takes all of one step, or all the steps or cases."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     label: str
-    surrogate: Surrogate
+    surrogate: Surrogate | DesignSurrogate
     scores: Mapping[str, Any]
     held_out: Array | None = None
 
@@ -50,17 +59,30 @@ def run_tool(name: str, options: Mapping[str, Any]) -> Result:
 
 def fit(series: Series, labels: Sequence[str], mode: Mode, progress: Progress) -> list[Fitted]:
     if mode in ("step", "series"):
-        fits = []
-        for label in labels:
-            name, options = split_inline(label)
-            given: dict[str, Any] = dict(options)
-            surrogate = fitting.fit(series, name, progress=progress, **given)
-            fits.append(Fitted(label, surrogate, {"fit_seconds": surrogate.provenance["fit_seconds"]}))
-            if progress.cancelled:
-                break
-        return fits
+        return _unscored(partial(fitting.fit, series), labels, progress)
     scored = compare(series, labels, progress=progress, split=mode)
     return [Fitted(row["model"], scored.surrogates[row["model"]], row, scored.held_out) for row in scored["models"]]
+
+
+def fit_table(
+    table: CaseTable, reading: Mapping[str, Any], labels: Sequence[str], mode: Mode, scratch: str, progress: Progress
+) -> list[Fitted]:
+    """The cases are stored in `scratch`, which the caller removes even if this process is killed."""
+    usual, tempfile.tempdir = tempfile.tempdir, scratch
+    try:
+        if mode == "series":
+            return _unscored(partial(_fit_or_resume, table, **reading), labels, progress)
+        scored = compare_cases(table, labels, progress=progress, **reading)
+        return [Fitted(row["model"], scored.surrogates[row["model"]], row) for row in scored["models"]]
+    finally:
+        tempfile.tempdir = usual
+
+
+def predict_design(
+    token: object, fetch: Callable[[], DesignSurrogate], series: Series, parameters: Mapping[str, float]
+) -> Flow:
+    """The model is fetched once for its token, and the channel keeps the mesh, so only the values pass each time."""
+    return _kept(token, fetch).predict(parameters, series[0])
 
 
 def predict(surrogate: Surrogate, series: Series, step: int) -> Flow:
@@ -71,6 +93,35 @@ def report(series: Series, folder: Path, label: str, progress: Progress) -> None
     name, options = split_inline(label)
     given: dict[str, Any] = dict(options)
     pipeline.run(series, folder, name, progress=progress, **given)
+
+
+@lru_cache(maxsize=4)
+def _kept(_token: object, fetch: Callable[[], DesignSurrogate]) -> DesignSurrogate:
+    return fetch()
+
+
+def _unscored(fit_one: Callable[..., Any], labels: Sequence[str], progress: Progress) -> list[Fitted]:
+    fits = []
+    for label in labels:
+        name, options = split_inline(label)
+        surrogate = fit_one(name, progress=progress, **options)
+        fits.append(Fitted(label, surrogate, {"fit_seconds": surrogate.provenance["fit_seconds"]}))
+        if progress.cancelled:
+            break
+    return fits
+
+
+def _fit_or_resume(table: CaseTable, name: str, progress: Progress, **options: Any) -> DesignSurrogate:
+    key = hashlib.sha256(ascii((table.path, name, sorted(options.items()))).encode()).hexdigest()[:16]
+    checkpoint = home() / "checkpoints" / f"{key}.checkpoint"
+    attempt = partial(fit_cases, table, name, checkpoint=checkpoint, progress=progress, **options)
+    try:
+        return attempt()
+    except InputError as error:
+        if str(checkpoint) not in str(error):
+            raise
+    checkpoint.unlink(missing_ok=True)  # the cases have changed since
+    return attempt()
 
 
 def _plain(result: Result) -> Result:

@@ -17,13 +17,13 @@ import numpy as np
 
 from hpst_desktop.errors import HpstError, InputError
 from hpst_desktop.formatting import plain
-from hpst_desktop.learning.model_file import load_flow_model
+from hpst_desktop.learning.model_file import load_model
 from hpst_desktop.options import build, describe
 from hpst_desktop.scenes.camera import Camera
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.staging import staged
 from hpst_desktop.workbench.frames import Outlook
-from hpst_desktop.workbench.items import Analysed, Item, Model, Opened, Predicted, Swapped
+from hpst_desktop.workbench.items import Analysed, Designed, Item, Model, Opened, Predicted, Swapped
 from hpst_desktop.workbench.tasks import Fitted, Mode
 from hpst_desktop.writing import write
 
@@ -87,6 +87,7 @@ def _described(
         return {"kind": "analysed", "parent": places[item.parent], **own}
     if isinstance(item, Predicted):
         own = {"model": models.index(item.model), "step": item.step, "grid": item.grid}
+        own |= {"parameters": item.parameters, "follows": item.follows} if isinstance(item, Designed) else {}
         return {"kind": "predicted", "parent": places[item.parent], **own}
     if isinstance(item, Swapped):
         return {"kind": "swapped", "parent": places[item.parent], "field": item.name}
@@ -122,8 +123,11 @@ def _restored(description: Mapping[str, Any], archive: zipfile.ZipFile, folder: 
         else:
             if (index := int(entry["model"])) not in models:
                 models[index] = _model(description["models"][index], archive, f"models/{index}", items)
-            grid = list(map(int, entry["grid"]))
-            items.append(Predicted(items[entry["parent"]], models[index], int(entry["step"]), grid))
+            made_of = items[entry["parent"]], models[index], int(entry["step"])
+            if "parameters" in entry:
+                items.append(Designed(*made_of, entry["parameters"], bool(entry["follows"])))
+            else:
+                items.append(Predicted(*made_of, list(map(int, entry["grid"]))))
         for name, (colours, limits) in entry["scales"].items():
             checked = build(Look, {"colours": colours, "limits": limits})
             items[-1].scales.held[name] = checked.colours, (checked.limits[0], checked.limits[1])
@@ -151,7 +155,7 @@ def _outlook(view: Mapping[str, Any]) -> Outlook:
 
 def _model(entry: Mapping[str, Any], archive: zipfile.ZipFile, stem: str, items: Sequence[Item]) -> Model:
     with tempfile.TemporaryDirectory() as folder:
-        surrogate = replace(load_flow_model(archive.extract(f"{stem}.hpst", folder)), files=())
+        surrogate = replace(load_model(archive.extract(f"{stem}.hpst", folder)), files=())
     mask = f"{stem}.held_out"
     held_out = np.frombuffer(archive.read(mask), np.uint8) > 0 if mask in archive.namelist() else None
     scores = {str(name): np.nan if x is None else float(x) for name, x in entry["scores"].items() if name != "model"}
