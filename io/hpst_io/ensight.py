@@ -10,7 +10,7 @@ from vtkmodules.vtkIOEnSight import vtkEnSightGoldCombinedReader
 
 from hpst_desktop.plugin import Flow, InputError, ReadOptions, Series, flow_from_vtk
 from hpst_io.ensight_lengths import check_geometry, check_variable
-from hpst_io.files import existing
+from hpst_io.files import existing, with_files
 from hpst_io.vtk_pipeline import series_of
 
 _SETS, _FILE = r"[ \t]*(?:\d+[ \t]+){0,2}", r'("[^"]+"|\S+)'
@@ -27,6 +27,7 @@ def read(path: Path, options: ReadOptions) -> Series:
         raise InputError("the case file is truncated")
     geometries = _files(path, model[1])
     variables = [(3 if kind == "vector" else 1, _files(path, name)) for kind, name in _VARIABLE.findall(case)]
+    parts = [*geometries, *(file for _, files in variables for file in files)]
     layout_of = lru_cache(maxsize=1)(check_geometry)
 
     def check(step: int) -> None:
@@ -36,7 +37,7 @@ def read(path: Path, options: ReadOptions) -> Series:
 
     def load(step: int) -> Flow:
         check(step)
-        return series.load(step)
+        return with_files(series.load(step), parts)
 
     check(0)
     reader = vtkEnSightGoldCombinedReader()

@@ -228,3 +228,8 @@ def test_an_su2_mesh_opens_with_no_velocity(tmp_path, cli):
     facts = cli("info", tmp_path / "a.su2", "--json").json
     assert (facts["speed"], facts["samples"], list(facts["patches"].values())) == (None, 20, [3])
     assert cli("analyze", tmp_path / "a.su2").refused("has no velocity")
+
+
+def test_an_ensight_case_names_the_files_that_it_read(tmp_path):
+    files.ensight(tmp_path / "a.case")
+    assert set(hpst.read(tmp_path / "a.case").origin.files) == set(tmp_path.iterdir())

@@ -147,3 +147,10 @@ def test_a_time_derivative_needs_times_and_fixed_samples():
         calculated(hpst.Series([0, 1], flows.__getitem__), "dt(u)")
     with pytest.raises(hpst.InputError, match="only numbers"):
         calculated(hpst.Series.numbered(2, lambda _: flows[0]), "dt(u)")
+
+
+def test_a_time_derivative_is_in_the_velocitys_own_unit_of_time():
+    points, units = np.random.default_rng(0).random((30, 2)), hpst.Units("km", "km/h")
+    seconds = [0, 1800, 3600]
+    series = hpst.Series(seconds, lambda k: hpst.Flow.from_arrays(points, 0 * points + seconds[k] / 360, units=units))
+    np.testing.assert_allclose(hpst.analyze(series, "expression", expression="dt(u[1])")["expression"], 10)

@@ -22,6 +22,7 @@ class Steps:
 
     def __init__(self, series: Series, step: int, flow: Flow, progress: Progress) -> None:
         self.series, self.progress = series, progress
+        self.times = np.array(series.times) / (flow.units.period or 1)  # in the velocity's own unit of time
         self.first = Samples(flow, step, self)
         self._loaded = {step: self.first}
 
@@ -40,7 +41,7 @@ class Steps:
         if not self.series.timed:
             raise InputError("dt needs the times of the steps, and this series only numbers them")
         first = max(0, min(step - 1, len(self.series) - 3))
-        offsets = np.array(self.series.times[first : first + 3]) - self.series.times[step]
+        offsets = self.times[first : first + 3] - self.times[step]
         if len(set(offsets)) < len(offsets):
             raise InputError("dt needs distinct times, and two steps have the same")
         scale = np.abs(offsets).max()
@@ -134,7 +135,7 @@ class Samples(Evaluator[Array]):
         if name in ("pi", "t"):
             if name == "t" and not self._steps.series.timed:
                 raise InputError("t is not known: the source states no time")
-            return np.array([[np.pi if name == "pi" else self._steps.series.times[self._step]]])
+            return np.array([[np.pi if name == "pi" else self._steps.times[self._step]]])
         if name in list(AXES[: self.flow.dimension]):
             return self.flow.coordinates[:, [AXES.index(name)]].astype(float)
         if name == "z":
