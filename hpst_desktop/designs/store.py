@@ -63,6 +63,7 @@ class Store(Sequence[Case]):
         mean, variance = means.mean(axis=0), variances.mean(axis=0) + means.var(axis=0)
         for together in (slice(dimension), slice(dimension, dimension + components)):
             variance[together] = variance[together].mean()
+        mean[dimension : dimension + components] = 0  # so that a velocity can be turned
         spread = np.sqrt(np.where(variance > 0, variance, 1))
         ranges = {
             name: (x.min().item(), x.max().item())

@@ -27,8 +27,8 @@ class Shape:
 class Case:
     """One solution. Each parameter runs from -1 to 1 over the table.
 
-    `values` has the velocity components, then the pressure if there is one, each standardised over all cases.
-    It is NaN at invalid samples.
+    `values` has the velocity components, then the pressure less its mean if there is one, each over its spread
+    in all cases. It is NaN at invalid samples.
     A model gets a sequence of cases, which reads each from disk when it is asked for.
     """
 

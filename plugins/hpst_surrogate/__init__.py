@@ -33,5 +33,11 @@ def hpst_design_models() -> list[DesignModel]:
     about = "A graph network from a mesh's boundary and the parameters to its velocity and pressure."
     return [
         DesignModel("design-gnn", about, *functions, options=DesignOptions),
-        DesignModel("mlp", "design-gnn without its graph.", *functions, baseline=True, options=MlpOptions),
+        DesignModel(
+            "mlp",
+            "A plain perceptron on position, parameters and the way to the body.",
+            *functions,
+            baseline=True,
+            options=MlpOptions,
+        ),
     ]

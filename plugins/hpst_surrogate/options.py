@@ -51,12 +51,13 @@ class EdgeConvOptions:
 class DesignOptions:
     graph: ClassVar[bool] = True
 
-    steps: int = option(12_000, "Training steps.", minimum=1)
-    batch: int = option(2048, "Samples in a step.", minimum=16, maximum=2**22)
+    steps: int = option(18_000, "Training steps.", minimum=1)
+    batch: int = option(1024, "Samples in a step.", minimum=16, maximum=2**22)
     hidden: int = option(128, "Features of each sample.", minimum=1, maximum=4096)
     layers: int = option(4, "Layers at each sample.", minimum=1, maximum=32)
-    learning_rate: float = option(5e-3, "The highest learning rate.", above=0, maximum=1)
-    weight_decay: float = option(0.02, "It keeps the field smooth between the cases.", minimum=0, maximum=1)
+    learning_rate: float = option(1e-2, "The highest learning rate.", above=0, maximum=1)
+    weight_decay: float = option(0.005, "It keeps the field smooth between the cases.", minimum=0, maximum=1)
+    mirror: bool = option(True, "Learn from the cases' mirror images too, where the flow has a main direction.")
     seed: int = option(0, "The seed of the first weights and of the batches.", minimum=0, maximum=2**63 - 1)
     device: Literal["auto", "cpu", "cuda"] = option("auto", "Where to train. auto takes a GPU if there is one.")
 

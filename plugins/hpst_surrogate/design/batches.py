@@ -1,17 +1,18 @@
 """Random batches of samples from several cases, drawn from a file so that memory does not grow with the cases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import BinaryIO
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from hpst_desktop.plugin import Array, Case, Progress
-from hpst_surrogate.design.geometry import Geometry, describe
+from hpst_desktop.plugin import Array, Case
+from hpst_surrogate.design.geometry import Geometry
 from hpst_surrogate.design.network import Batch
 
 _CASES = 16  # in a batch
+_LEAST_SPREAD = 0.01  # of a feature, so that rounding on an even mesh is not taken for a signal
 
 
 def as_tensor(values: Array, device: torch.device) -> Tensor:
@@ -24,13 +25,10 @@ def case_arrays(geometry: Geometry, parameters: Array) -> tuple[Array, ...]:
 
 
 class Batches:
-    def __init__(self, cases: Sequence[Case], file: BinaryIO, device: torch.device, progress: Progress) -> None:
+    def __init__(self, cases: Iterable[tuple[Case, Geometry]], file: BinaryIO, device: torch.device) -> None:
         """Each case's samples are shuffled in the file, so that any stretch of them is a random draw."""
         random, by_case, moments, variances, counts = np.random.default_rng(0), [], [], [], []
-        for index, case in enumerate(cases):
-            progress.check()
-            progress.report("Describing the shapes", index + 1, len(cases))
-            geometry = describe(case.shape)
+        for case, geometry in cases:
             file.write(
                 random.permutation(np.hstack([geometry.samples, case.values])[case.valid]).astype(np.float32).tobytes()
             )
@@ -41,13 +39,16 @@ class Batches:
             counts.append(case.valid.sum())
         file.flush()
         means, spreads = np.array(moments).swapaxes(0, 1)
-        self.mean, self.spread = means.mean(axis=0), np.sqrt(spreads.mean(axis=0) + means.var(axis=0)).clip(min=1e-6)
+        self.mean, self.spread = (
+            means.mean(axis=0),
+            np.sqrt(spreads.mean(axis=0) + means.var(axis=0)).clip(min=_LEAST_SPREAD),
+        )
         self.sizes = case.shape.points.shape[1], len(self.mean), len(case.parameters), case.values.shape[1]
         self._rows = np.memmap(file, np.float32, "r").reshape(sum(counts), -1)
         self._counts, self._starts, self._device = np.array(counts), np.cumsum([0, *counts[:-1]]), device
         self._by_case = [as_tensor(np.array(column), device) for column in zip(*by_case, strict=True)]
         # A slow case counts as much as a fast one, but one at rest does not outweigh the rest.
-        self._weights = as_tensor(1 / np.sqrt(np.array(variances) + 0.01 * np.mean(variances, axis=0) + 1e-12), device)
+        self._weights = as_tensor(1 / np.sqrt(np.array(variances) + 0.3 * np.mean(variances, axis=0) + 1e-12), device)
 
     def draw(self, samples: int, random: np.random.Generator) -> tuple[Batch, Tensor, Tensor]:
         """Also the true values, and the weight of a miss in each."""

@@ -1,8 +1,9 @@
-"""What a network is told of a mesh: a graph over the body's faces, and where each sample lies from the boundary."""
+"""What a network is told of a mesh: a graph over the body's faces, and each sample's place and surroundings."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial import KDTree
 
 from hpst_desktop.plugin import Array, Shape
@@ -22,7 +23,8 @@ class Geometry:
     body: Array  # (d + 1,): its centroid and radius
 
 
-def describe(shape: Shape) -> Geometry:
+def describe(shape: Shape, *, cells: bool = True) -> Geometry:
+    """With `cells`, the samples are also told how the mesh is bent and graded around them."""
     points, (_, dimension) = shape.points, shape.points.shape
     count = NODES[dimension]
     if not len(shape.faces):
@@ -39,11 +41,25 @@ def describe(shape: Shape) -> Geometry:
     around = offset / np.sqrt(4 + np.sum(offset**2, axis=1, keepdims=True))
     way = away / distance.clip(min=1e-12) * nearness[:, -1:]
     samples = np.hstack([points, offset, around, way, nearness, np.log1p(distance), np.log1p(2 * to_any)])
+    samples = np.hstack([samples, _cell_shapes(points, shape.links)]) if cells else samples
     nodes = _nodes(faces, areas, sizes, count)
     ranks = np.arange(1, NEIGHBOURS + 1).clip(max=len(nodes) - 1)
     neighbours = KDTree(nodes[:, :dimension]).query(nodes[:, :dimension], list(ranks + 1))[1]
     padding = (0, count - len(nodes)), (0, 0)
     return Geometry(samples, np.pad(nodes, padding), np.pad(neighbours, padding), np.append(centroid, radius))
+
+
+def _cell_shapes(points: Array, links: Array) -> Array:
+    """Two rounds of mean messages along the mesh's links. A solver leaves marks where these change abruptly."""
+    starts, ends = np.concatenate([links, links[:, ::-1]]).T
+    counts = np.bincount(starts, minlength=len(points)).clip(min=1)
+    mean = sparse.csr_array((1 / counts[starts], (starts, np.arange(len(starts)))), (len(points), len(starts)))
+    ways = points[ends] - points[starts]
+    lengths = np.linalg.norm(ways, axis=1, keepdims=True).clip(min=1e-300)
+    units, (rows, columns) = ways / lengths, np.triu_indices(points.shape[1])
+    skew = mean @ ways / (mean @ lengths).clip(min=1e-300)
+    first = np.hstack([skew, mean @ units, mean @ (units[:, rows] * units[:, columns])[:, :-1]])
+    return np.hstack([first, mean @ first[ends] - first])
 
 
 def _from_faces(points: Array, faces: Array, areas: Array) -> Array:

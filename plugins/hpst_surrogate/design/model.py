@@ -2,8 +2,8 @@
 
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
@@ -11,7 +11,8 @@ from torch import Tensor
 
 from hpst_desktop.plugin import Array, Case, Checkpoint, DesignPredictor, Progress, Shape
 from hpst_surrogate.design.batches import Batches, as_tensor, case_arrays
-from hpst_surrogate.design.geometry import describe
+from hpst_surrogate.design.geometry import Geometry, describe
+from hpst_surrogate.design.mirror import mirror_axis, with_images
 from hpst_surrogate.design.network import Batch, DesignNetwork
 from hpst_surrogate.design.soap import Soap
 from hpst_surrogate.devices import choose_device
@@ -26,12 +27,13 @@ _BLOCK = 8192  # samples that are predicted at a time
 def fit(cases: Sequence[Case], options: DesignOptions, progress: Progress, checkpoint: Checkpoint) -> dict[str, Array]:
     device = choose_device(options.device, double_precision=True)
     with tempfile.TemporaryFile(prefix="hpst-samples-") as file:
-        batches = Batches(cases, file, device, progress)
+        batches = Batches(_described(cases, options, progress), file, device)
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(options.seed)
             network = _network(batches.sizes, options).to(device)
         network.mean.copy_(as_tensor(batches.mean, device))
         network.spread.copy_(as_tensor(batches.spread, device))
+        network.read_out.bias.data.copy_(batches.draw(options.batch, np.random.default_rng(0))[1].mean((0, 1)))
         _train(network, batches, options, progress, checkpoint)
     return _arrays("weights.", network.state_dict()) | {"sizes": np.array(batches.sizes)}
 
@@ -40,16 +42,24 @@ def restore(arrays: Mapping[str, Array], options: DesignOptions) -> DesignPredic
     """On the CPU, so that a model gives the same values wherever it was fitted."""
     network, cpu = _network(tuple(arrays["sizes"].tolist()), options), torch.device("cpu")
     network.load_state_dict(_tensors("weights.", arrays))
-    described = lru_cache(maxsize=1)(describe)  # so that a change of parameters alone is quick
+    described = lru_cache(maxsize=1)(partial(describe, cells=options.graph))  # parameters alone may change
 
     @torch.no_grad()
     def predict(shape: Shape, parameters: Array) -> Array:
         geometry = described(shape)
-        rest = [as_tensor(x[None], cpu) for x in case_arrays(geometry, parameters)]
+        rest = [as_tensor(x[None], cpu) for x in case_arrays(geometry, np.append(parameters, 0))]  # and no image
         blocks = as_tensor(geometry.samples[None].copy(), cpu).split(_BLOCK, dim=1)
         return torch.cat([network(Batch(block, *rest))[0] for block in blocks]).numpy()
 
     return predict
+
+
+def _described(cases: Sequence[Case], options: DesignOptions, progress: Progress) -> Iterator[tuple[Case, Geometry]]:
+    axis = mirror_axis(cases) if options.mirror else None
+    for done, case in enumerate(with_images(cases, axis)):
+        progress.check()
+        progress.report("Describing the shapes", done + 1, len(cases) * (1 if axis is None else 2))
+        yield case, describe(case.shape, cells=options.graph)
 
 
 def _train(
