@@ -48,7 +48,8 @@ def _described(item: Item) -> tuple[str, str]:
         source = item.source if isinstance(item.source, str) else "From Python"
         return item.name, "\n".join([source, *([shown(item.options)] if item.options else [])])
     if isinstance(item, Analysed):
-        return item.name + (f" ({shown(item.options)})" if item.options else ""), f"Analysis: {item.name}"
+        options = shown(item.options).removeprefix(f"{item.name}: ") if item.options else ""
+        return item.name + (options and f" ({options})"), f"Analysis: {item.name}\n{options}".strip()
     if isinstance(item, Predicted):
         return item.name, f"Prediction of {item.model.fitted.label}"
     return item.name, f"The flow with {item.name} as its velocity"

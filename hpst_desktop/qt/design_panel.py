@@ -22,6 +22,7 @@ from hpst_desktop.qt.widgets import (
     tip,
 )
 from hpst_desktop.workbench.bench import Workbench
+from hpst_desktop.workbench.cases import share_of, value_at
 from hpst_desktop.workbench.items import Designed
 from hpst_desktop.workbench.viewer import Viewer
 
@@ -82,13 +83,12 @@ class DesignPanel(QWidget):
         self._bench.viewer.compare(True)
 
     def _slide(self, name: str, low: float, high: float, notch: int) -> None:
-        digits = 4 + len(str(int(max(-low, high) / (high - low))))  # enough to tell the notches apart
-        value = float(f"{low + (high - low) * notch / _NOTCHES:.{digits}g}")
         self.numbers[name].setModified(False)
-        self._change({name: {0: low, _NOTCHES: high}.get(notch, value)})
+        self._change({name: value_at(notch / _NOTCHES, low, high)})
 
     def _enter(self, name: str) -> None:
         self._bench.redesign({name: Option(name, float, 0.0).parse(self.numbers[name].text())})
+        self._bench.record_design()
 
     def _build(self, design: Designed) -> None:
         self.sliders, self.numbers, parts = {}, {}, []
@@ -97,6 +97,7 @@ class DesignPanel(QWidget):
             number = self.numbers[name] = QLineEdit(maximumWidth=90, toolTip="Any value, outside the range too.")
             slider.setEnabled(low < high)
             slider.valueChanged.connect(partial(self._slide, name, low, high))
+            slider.sliderReleased.connect(self._bench.record_design)
             on_entry(number, partial(self._enter, name), self.banner)
             ends = [label(f"{value:.4g}", wrap=False) for value in (low, high)]
             parts += [row((label(name), 1), number), row(ends[0], (slider, 1), ends[1])]
@@ -114,13 +115,12 @@ class DesignPanel(QWidget):
         parameters = design.parameters_at(step)
         for name, (low, high) in design.surrogate.ranges.items():
             show_number(self.numbers[name], parameters[name])
-            share = (parameters[name] - low) / (high - low) if low < high else 0
             with silenced(self.sliders[name]):
-                self.sliders[name].setValue(round(_NOTCHES * min(max(share, 0), 1)))
+                self.sliders[name].setValue(round(_NOTCHES * share_of(parameters[name], low, high)))
         self.warnings.setText("\n".join(design.surrogate.space.warnings(parameters)))
         self.warnings.setVisible(bool(self.warnings.text()))
-        own_meshes, mesh = design.surrogate.mesh is None, design.root.name
-        mesh = design.root.caption(step).replace("\n", ", ") if design.root.table else mesh
+        own_meshes = design.surrogate.mesh is None
+        mesh = design.root.caption(step).replace("\n", ", ") if design.root.table else design.root.name
         self.geometry_note.setText(f"A slider does not reshape the body. The geometry is the mesh of {mesh}.")
         self.geometry_note.setVisible(own_meshes)
         self.follow.setVisible(own_meshes and design.table is not None)

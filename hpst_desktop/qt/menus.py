@@ -213,6 +213,13 @@ class Menus:
 
     def _switch(self, name: str) -> None:
         self._viewer.restyle(**{name: not getattr(self._viewer.look, name)})
+        if (
+            name == "edges"
+            and self._viewer.look.edges
+            and (frame := self._viewer.frame)
+            and "image" in frame.main.layers
+        ):
+            self._bench.said.emit("Cells under three pixels wide get their edges as you zoom in.")
 
     def _take_tool(self, tool: Any) -> None:
         canvas = self._window.desk.canvas

@@ -1,6 +1,5 @@
 """A form made from declared options."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -12,6 +11,7 @@ from hpst_desktop.errors import InputError
 from hpst_desktop.options import Option, describe
 from hpst_desktop.qt.dialogs import ask_to_open, ask_to_save
 from hpst_desktop.qt.widgets import choice, label, refill, silenced, tip
+from hpst_desktop.workbench.wording import reworded
 
 
 class OptionForm(QWidget):
@@ -58,9 +58,7 @@ class OptionForm(QWidget):
         return {name: value for name, value in values.items() if value != self.options[name].default}
 
     def reworded(self, message: str) -> str:
-        """The message with this form's captions in place of the command line's flags."""
-        captions = {option.flag: f"“{name.replace('_', ' ')}”" for name, option in self.options.items()}
-        return re.sub(r"--[\w-]+", lambda flag: captions.get(flag[0], flag[0]), message).replace("”=", "” ")
+        return reworded(message, self.options)
 
     def offer(self, choices: Mapping[str, Sequence[str]]) -> None:
         """By an option's name, or by what it names."""

@@ -36,7 +36,10 @@ class ProbePanel(QSplitter):
     def _read_history(self) -> None:
         if (frame := self._viewer.frame) and frame.sample is not None:
             self._lane.clear()
-            asked, title = (frame.content.item, frame.look.field, frame.sample), f"History of {frame.look.field}"
+            asked, title = (
+                (frame.content.item.frozen(), frame.look.field, frame.sample),
+                f"History of {frame.look.field}",
+            )
             self._bench.record(Script(title).history(*asked))
             self._lane.submit(title, partial(history, *asked), self._show_history)
 

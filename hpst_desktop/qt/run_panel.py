@@ -16,7 +16,7 @@ from hpst_desktop.qt.result_view import ResultView
 from hpst_desktop.qt.widgets import Banner, button, choice, column, holding, label, refill, row, scrolling, tip
 from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.jobs import Job, Lane
-from hpst_desktop.workbench.tasks import spans_the_series
+from hpst_desktop.workbench.tasks import refusal_of_one_step
 
 
 class RunPanel(QWidget):
@@ -110,7 +110,7 @@ class AnalysisPanel(RunPanel):
     kind = Analysis
 
     def __init__(self, bench: Workbench) -> None:
-        self._asking, self._spans = Lane(bench.jobs), dict[object, bool]()
+        self._asking, self._refusals = Lane(bench.jobs), dict[object, str]()
         super().__init__(bench)
         parts = self.chooser, self.summary, (self._scroll, 1), self.banner, self.state, row(self.run, self.stop)
         self.setLayout(column(*parts, margin=6))
@@ -124,23 +124,23 @@ class AnalysisPanel(RunPanel):
         data, content = self._bench.chosen.data, self._bench.viewer.content
         if content and "speed" not in content.fields:
             return f"{data.name} has no velocity, which most analyses need. Data ▸ Reopen with options can name it."
-        if not self._spans_the_series():
+        if not (refusal := self._refusal_of_one_step()):
             return f"On {self._bench.described(data)}."
         if len(data.steps) == 1:
-            return f"This needs a series, and {data.name} has one step. Open a folder of frames, or a whole case."
+            return f"Not for {data.name}: {self.form.reworded(refusal).rstrip('.')}."
         return f"On all {len(data.steps)} {'cases' if data.root.table else 'steps'} of {data.name}."
 
-    def _spans_the_series(self) -> bool:
-        """A worker is asked, since it takes the plugin's code to tell. Until it answers, no."""
+    def _refusal_of_one_step(self) -> str:
+        """A worker is asked, since it takes the plugin's code to tell. Until it answers, there is none."""
         name = self.record.name
         key = name, host().provider(Analysis, name)
 
-        def learn(spans: bool) -> None:
-            self._spans[key] = spans
+        def learn(refusal: str) -> None:
+            self._refusals[key] = refusal
 
-        if key not in self._spans and self.isVisible() and not self._asking.busy:
-            self._asking.submit("", lambda job: job.call(spans_the_series, name), learn, lambda _: learn(False))
-        return self._spans.get(key, False)
+        if key not in self._refusals and self.isVisible() and not self._asking.busy:
+            self._asking.submit("", lambda job: job.call(refusal_of_one_step, name), learn, lambda _: learn(""))
+        return self._refusals.get(key, "")
 
     def start(self, options: Mapping[str, Any]) -> Job:
         return self._bench.analyse(self.record.name, options, self.fail)

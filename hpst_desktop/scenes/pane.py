@@ -132,7 +132,7 @@ class Pane:
             mapper.SetInterpolateScalarsBeforeMapping(not at_cells)
         style.SetColor(rgb({INK: palette.ink, FIELD: "#ffffff", CONTRAST: "#ffffff"}.get(layer.colour, layer.colour)))
         style.SetOpacity(layer.opacity)
-        style.SetFrontfaceCulling(layer.opacity < 1)  # so that nothing tints the colours of a slice
+        style.SetFrontfaceCulling(layer.lit and layer.opacity < 1)  # so that nothing tints the colours of a slice
         style.SetLighting(layer.lit)
         style.SetAmbient(0.3 * layer.lit)
         style.SetDiffuse(1 - 0.3 * layer.lit)

@@ -48,10 +48,11 @@ def visible_edges(surface: Surface, box: Box, pixel: float) -> Any:
     """The edges of the cells in the box that are wide enough to be seen."""
     if not box:
         return pv.PolyData()
-    starts, ends, low, high, width = surface.edges
-    seen = np.flatnonzero(width > _EDGE_PIXELS * pixel)
-    seen = seen[((high[seen] >= box[:2]) & (low[seen] <= box[2:])).all(axis=1)]
-    points = np.asarray(surface.shape.points)[np.column_stack([starts[seen], ends[seen]]).ravel()]
+    pairs, width = surface.edges
+    pairs = pairs[width > _EDGE_PIXELS * pixel]
+    flat = np.asarray(surface.flat.points)[:, :2]
+    beyond = np.hstack([flat < box[:2], flat > box[2:]]) @ np.array([1, 2, 4, 8], np.uint8)  # a bit for each side
+    points = np.asarray(surface.shape.points)[pairs[(beyond[pairs[:, 0]] & beyond[pairs[:, 1]]) == 0].ravel()]
     return pv.line_segments_from_points(points) if len(points) else pv.PolyData()
 
 

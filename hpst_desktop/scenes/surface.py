@@ -106,8 +106,8 @@ class Surface:
         return flat
 
     @cached_property
-    def edges(self) -> tuple[Array, Array, Array, Array, Array]:
-        """Of each cell's every edge: its two points, its box in the plane, and how wide the cell is across it."""
+    def edges(self) -> tuple[Array, Array]:
+        """Of each cell's every edge: its two points, and how wide the cell is across it."""
         polygons = self.shape.GetPolys()
         starts, offsets = vtk_to_numpy(polygons.GetConnectivityArray()), vtk_to_numpy(polygons.GetOffsetsArray())
         ends = np.roll(starts, -1)
@@ -116,7 +116,7 @@ class Surface:
         areas = np.abs(np.add.reduceat(first[:, 0] * last[:, 1] - first[:, 1] * last[:, 0], offsets[:-1])) / 2
         with np.errstate(divide="ignore", invalid="ignore"):
             width = np.repeat(areas, np.diff(offsets)) / np.hypot(*(last - first).T)
-        return starts, ends, np.minimum(first, last), np.maximum(first, last), width
+        return np.column_stack([starts, ends]), width
 
     @cached_property
     def _in_order(self) -> bool:

@@ -174,8 +174,7 @@ class Workbench:
             item.result(item.nearest_step(step), job)
 
         def show(_: None) -> None:
-            script = Script(f"Predict with {item.name}").write(item, item.nearest_step(step), Path("prediction.vtu"))
-            self._offer([item], script, "speed", always=True)
+            self._offer([item], _predicting(item, step), "speed", always=True)
 
         return self.jobs.start(f"Predicting with {model.fitted.label}", run, show)
 
@@ -196,6 +195,11 @@ class Workbench:
                 for member in self.family(other):
                     member.outdate()
         self.viewer.go_to(step)
+
+    def record_design(self) -> None:
+        """For when the user has settled on one, since a drag passes hundreds."""
+        if design := self.design:
+            self.record(_predicting(design, self.viewer.step))
 
     def match_case(self) -> None:
         """Give the design in view the parameters of the case in view."""
@@ -255,6 +259,10 @@ class Workbench:
                     member.forget()
                 item.provider = provider
         self.viewer.refresh()
+
+
+def _predicting(item: Predicted, step: int) -> Script:
+    return Script(f"Predict with {item.name}").write(item, item.nearest_step(step), Path("prediction.vtu"))
 
 
 def is_sample(source: Source) -> bool:

@@ -52,5 +52,25 @@ def nearest_case(table: CaseTable, model: DesignSurrogate, parameters: Mapping[s
     return current if distances[current] == distances.min() else int(distances.argmin())
 
 
+def value_at(share: float, low: float, high: float) -> float:
+    """A round value that far along a slider. One that spans two decades is logarithmic."""
+    if share in (0, 1):
+        return high if share else low
+    value = low * (high / low) ** share if _spans_decades(low, high) else low + (high - low) * share
+    digits = 3 + len(str(int(max(-low, high) / (high - low))))  # more where the range is narrow for its size
+    return min(max(float(f"{value:.{digits}g}"), low), high)
+
+
+def share_of(value: float, low: float, high: float) -> float:
+    """How far along its slider a value lies."""
+    ends = np.array([low, np.clip(value, low, high), high])
+    first, middle, last = np.log(ends) if _spans_decades(low, high) else ends
+    return float((middle - first) / (last - first)) if low < high else 0.0
+
+
 def spelled(parameters: Mapping[str, float]) -> list[str]:
     return [f"{name} = {value:.6g}" for name, value in parameters.items()]
+
+
+def _spans_decades(low: float, high: float) -> bool:
+    return 0 < 100 * low <= high

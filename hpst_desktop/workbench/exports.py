@@ -28,7 +28,7 @@ ANIMATION_WIDTH = 1000
 
 def export_data(bench: Workbench, path: Path) -> Job:
     """The step in view. A data set gets the default analysis's fields too."""
-    item, step = bench.chosen, bench.viewer.step
+    item, step = bench.chosen.frozen(), bench.viewer.step
     writer_for(path)
 
     def work(job: Job) -> None:
@@ -38,7 +38,7 @@ def export_data(bench: Workbench, path: Path) -> Job:
 
 
 def export_series(bench: Workbench, path: Path) -> Job:
-    item = bench.chosen
+    item = bench.chosen.frozen()
     if not writer_for(path).series:
         raise InputError(f"{path}: this format holds one step; write a series as .pvd or .xdmf")
 
@@ -83,7 +83,7 @@ def probe_script(bench: Workbench) -> Script:
 
 
 def export_animation(bench: Workbench, path: Path) -> Job:
-    item, look = bench.chosen, _look_in_view(bench)
+    item, look = bench.chosen.frozen(), _look_in_view(bench)
     if path.suffix.lower() != ".gif":
         raise InputError(f"{path}: animations are written as .gif")
 

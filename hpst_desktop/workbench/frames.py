@@ -45,7 +45,8 @@ class Content:
         """The fields in the order that they are wanted, with those that the default analysis is about to give."""
         coming = _OVERVIEW if "speed" in self.fields and not self.complete else ()
         first = self.result.fields if isinstance(self.item, Analysed) else ["speed", "error", *_OVERVIEW, "pressure"]
-        return list(dict.fromkeys([*(x for x in first if x in self.fields or x in coming), *self.fields]))
+        components = (x for x in self.fields if x.rpartition(".")[0] in first)
+        return list(dict.fromkeys([*(x for x in first if x in self.fields or x in coming), *components, *self.fields]))
 
     @cached_property
     def summary(self) -> str:

@@ -1,5 +1,6 @@
 """The entries of the data list. Each knows how to make its result for a step, which blocks, and so takes a job."""
 
+import copy
 import threading
 import uuid
 from abc import ABC, abstractmethod
@@ -27,6 +28,7 @@ from hpst_desktop.reading import read_series
 from hpst_desktop.scenes.scales import Scales, colouring_of, drawable_fields
 from hpst_desktop.workbench import cases, tasks
 from hpst_desktop.workbench.jobs import Job
+from hpst_desktop.workbench.wording import reworded
 from hpst_desktop.worker import Callback
 
 MODEL_SUFFIX = ".hpst"
@@ -94,6 +96,15 @@ class Item(ABC):
         self._own, self._overviews = _Recent(), _Recent()
         self.version = object()  # last, so that no thread takes an old result for this version's
 
+    def frozen(self) -> "Item":
+        """As it is now, for work that must not follow the sliders of a design."""
+        if self.parent is None or not any(isinstance(member, Designed) for member in self.lineage):
+            return self
+        twin = copy.copy(self)
+        twin.parent = self.parent.frozen()
+        twin.outdate()
+        return twin
+
     def caption(self, step: int) -> str:
         """What tells this step from the others."""
         assert self.parent
@@ -151,7 +162,7 @@ class Opened(Item):
     def __init__(self, source: str | Flow | Series, options: Mapping[str, Any]) -> None:
         path = Path(source if isinstance(source, str) else "data")
         super().__init__(
-            f"{path.parent.name}/{path.name}" if "*" in path.name or path.stem == "case" else path.name, None
+            f"{path.parent.name}/{path.name}" if "*" in path.name or path.stem in ("case", "cases") else path.name, None
         )
         self.source, self.options, self.token = source, dict(options), uuid.uuid4().hex[:12]
         self.table: CaseTable | None = None  # known once it is open
@@ -234,15 +245,14 @@ class Analysed(Item):
         return self.result(step, job)
 
     def _make(self, step: int, job: Job) -> Result:
-        outputs = [
-            name for name, x in describe(host().find(Analysis, self.using).options).items() if x.names == "output"
-        ]
+        declared = describe(host().find(Analysis, self.using).options)
+        outputs = [name for name, option in declared.items() if option.names == "output"]
         options = {name: value for name, value in self.options.items() if self._may_write or name not in outputs}
         alone = self.root.table and not job.call(tasks.spans_the_series, self.using)  # a case has no before and after
         steps = [step] if alone else self.parent.steps
         result = job.call(tasks.analyse, self.parent.series(job, steps), self.using, steps.index(step), options)
         self.first_field = next(iter(result.fields), None)
-        return result
+        return replace(result, notes=[reworded(str(note), declared) for note in result.notes])
 
 
 class Swapped(Item):
@@ -329,7 +339,10 @@ class Designed(Predicted):
         assert isinstance(model.fitted.surrogate, DesignSurrogate)
         self.surrogate, self.follows, self._token = model.fitted.surrogate, follows, uuid.uuid4().hex
         self._spanned = False
-        middle = {name: (low + high) / 2 for name, (low, high) in self.surrogate.ranges.items()}
+        middle = {
+            name: float(f"{(low + high) / 2:.12g}") if low < high else low
+            for name, (low, high) in self.surrogate.ranges.items()
+        }
         own = self.case_parameters(step) if parameters is None else parameters
         self.parameters = self.surrogate.space.parameters(own or middle)
 

@@ -57,8 +57,10 @@ class Script:
         return self
 
     def tool(self, name: str, options: Mapping[str, Any]) -> "Script":
-        self._state("from hpst_desktop.analysis import run_tool")
         words = [name, *_flags(host().find(Tool, name).options, options)]
+        if name == "prove":
+            return self._add(words, f"print(hpst.prove({_keywords(options)[2:]}).numbers)")
+        self._state("from hpst_desktop.analysis import run_tool")
         return self._add(words, f"print(run_tool({name!r}{_keywords(options)}).numbers)")
 
     def write(self, item: Item, step: int | None, path: Path) -> "Script":

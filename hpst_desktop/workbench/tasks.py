@@ -20,6 +20,7 @@ from hpst_desktop.designs.fitting import fit_cases
 from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.designs.table import CaseTable
 from hpst_desktop.errors import InputError
+from hpst_desktop.extensions import trial_flows
 from hpst_desktop.formatting import plain
 from hpst_desktop.host import host
 from hpst_desktop.learning import fitting
@@ -51,6 +52,20 @@ def spans_the_series(using: str) -> bool:
     """Whether an analysis gives one answer for all steps, as a spectrum does."""
     wanted = inspect.signature(resolve(host().find(Analysis, using).run)).parameters
     return "series" in wanted and "step" not in wanted
+
+
+def refusal_of_one_step(using: str) -> str:
+    """What an analysis of the whole series says to a single step of a small trial flow, if it declines that."""
+    try:
+        if spans_the_series(using):
+            analysis.analyze(trial_flows.single_step(), using)
+    except InputError as error:
+        try:
+            analysis.analyze(trial_flows.plane(), using)
+        except InputError:  # then the number of steps is not what it minds
+            return ""
+        return str(error)
+    return ""
 
 
 def run_tool(name: str, options: Mapping[str, Any]) -> Result:

@@ -108,6 +108,20 @@ def hpst_readers(): return [Reader("any", "", lambda path: Flow.from_arrays([[0,
     )
 
 
+def test_a_design_model_that_drifts_from_call_to_call_fails_its_checks(tmp_path):
+    (tmp_path / "mine.py").write_text(f"""{HEAD}
+from hpst_desktop.plugin import DesignModel
+def restore(arrays):
+    asked = []
+    return lambda shape, parameters: asked.append(1) or np.full((len(shape.points), 3), len(asked))
+@hookimpl
+def hpst_design_models(): return [DesignModel("drifting", "Counts its calls.", lambda cases: {{}}, restore)]
+""")
+    found = failures(check_plugin(load_plugin(tmp_path / "mine.py")))
+    assert list(found) == ["fits cases on one mesh", "fits cases on different meshes"]
+    assert all("asked for before" in detail for detail in found.values())
+
+
 def flo(path, vectors):
     path.write_bytes(b"PIEH" + np.array(vectors.shape[1::-1], "<i4").tobytes() + vectors.astype("<f4").tobytes())
     return path

@@ -8,6 +8,7 @@ from qtpy.QtCore import Qt
 from user import PAPER
 
 from hpst_desktop.cli.main import main
+from hpst_desktop.workbench.cases import share_of, value_at
 
 INFLOWS = [1.0, 1.5, 2.0, 2.5, 3.0]
 
@@ -101,6 +102,8 @@ def test_a_table_is_fitted_and_the_field_follows_the_slider(start, tmp_path, mon
     set_inflow(user, "fast")
     assert "fast" in panel.banner.text
     set_inflow(user, 1.75)
+    user.menu("Copy the last action as a command line")
+    assert "--set=inflow=1.75" in user.clipboard
     user.menu("Export the model", tmp_path / "m")
     user.menu("Save the workspace", tmp_path / "w")
     user.quit()
@@ -118,7 +121,7 @@ def test_the_mesh_follows_the_nearest_case_or_stays(user, tmp_path):
     user.drop(write_table(tmp_path, own_meshes=True))
     user.fit("design-gnn", steps="30")
     panel = user.desk.design
-    assert user.desk.models.rows()[0][-2:] == ["cases", "cases.csv"] and user.desk.fit.losses.curve
+    assert user.desk.models.rows()[0][-2] == "cases" and user.desk.fit.losses.curve
     set_inflow(user, 1.6)
     assert "does not reshape" in panel.geometry_note.text() and "case 1," in panel.geometry_note.text()
     assert user.colour(1.4, 0.5) != PAPER and user.colour(1.7, 0.5) == PAPER
@@ -159,6 +162,13 @@ def test_a_strangers_model_stops_resumes_and_stays_loaded(home, start, tmp_path)
     stopped = user.bench.model.fitted.surrogate
     user.fit("counting")
     assert user.bench.model.fitted.surrogate.arrays["step"] == stopped.arrays["step"] > 0
+
+
+@pytest.mark.parametrize(("low", "high", "middle"), [(-4, 8, 2), (10, 1e5, 1000), (300.1, 300.2, 300.15)])
+def test_every_notch_of_a_slider_has_its_own_value_and_decades_are_spread_evenly(low, high, middle):
+    values = [value_at(notch / 1000, low, high) for notch in range(1001)]
+    assert values[::500] == [low, middle, high]
+    assert [round(1000 * share_of(value, low, high)) for value in values] == list(range(1001))
 
 
 def test_only_a_table_of_cases_is_taken_for_one(user, tmp_path):

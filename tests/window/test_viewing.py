@@ -94,7 +94,7 @@ def test_dragging_moves_the_picture_and_the_wheel_zooms_at_the_pointer(wake):
     assert wake.count(PAPER) == hole
 
 
-def test_probe_line_and_history(wake):
+def test_probe_line_and_history(wake, capsys):
     panel, (row, place) = wake.desk.probe, nearest(WAKE[-1], 3, 0.5)
     wake.click(wake.canvas, wake.at(*place).toPoint())
     values = dict(panel.values.rows())
@@ -102,12 +102,18 @@ def test_probe_line_and_history(wake):
     wake.click(panel.over_time)
     times, speeds = panel.history.view.listDataItems()[0].getData()
     np.testing.assert_allclose([times, speeds], [WAKE.times, [flow.speed[row] for flow in WAKE]], rtol=1e-6)
+    exec(wake.bench.history[-1].python, copied := {})
+    np.testing.assert_allclose(copied["values"], speeds)
 
     wake.drag(wake.at(-1.5, 0.01), wake.at(2.5, 0.01), Qt.ShiftModifier)
     distances, speeds = panel.line.view.listDataItems()[0].getData()
     assert distances[-1] == pytest.approx(4)
     np.testing.assert_allclose(distances[np.isnan(speeds)][[0, -1]], [1, 2], atol=0.02)  # the cylinder
     assert speeds[0] == pytest.approx(WAKE[-1].speed[nearest(WAKE[-1], -1.5, 0.01)[0]], abs=0.02)
+    wake.menu("Copy the probe as Python")
+    exec(wake.clipboard, copied)
+    np.testing.assert_allclose([copied["distance"], copied["values"]], [distances, speeds])
+    assert float(capsys.readouterr().out.splitlines()[1]) == WAKE[-1].speed[row]
     wake.drag(wake.at(1, -0.1), wake.at(1, 0.1), Qt.ShiftModifier)
     wake.show("pressure")
     assert [panel.line.view.getAxis(side).autoSIPrefixScale for side in ("left", "bottom")] == [1, 1]  # small numbers
@@ -158,5 +164,12 @@ def test_a_plane_too_dense_to_draw_cell_by_cell_stays_exact_when_zoomed(location
         user.scroll(user.at(*place), notches)
         assert user.colour(0.545, 0.25) == PAPER
         assert user.value(*place) == pytest.approx(flow.velocity[row, 0], abs=0.01 if notches else 0.15)
+    plain = user.canvas.pixels().copy()
+    user.tool("Mesh")
+    cell = user.at(place[0] + 2 * place[0] ** 0.5 / 340, 0.25 - 0.5 / 340) - user.at(place[0], 0.25)
+    inked = (user.canvas.pixels() != plain).any(axis=2).sum() / (plain != PAPER).any(axis=2).sum()
+    assert inked == pytest.approx(1 / cell.x() + 1 / cell.y(), rel=0.3)  # a line a pixel wide around each cell
+    assert user.viewer.frame.main.layers["edges"].shape.n_cells < grid.n_cells / 4
+    user.tool("Mesh")
     user.click(user.desk.display.threshold.fading)
     assert min(user.colour(*place)) > 190

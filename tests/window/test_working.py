@@ -49,6 +49,14 @@ def test_an_analysis_follows_time_and_one_of_the_series_shows_its_curve(wake):
     assert "“against”" in wake.desk.analysis.banner.text
 
 
+def test_an_analysis_that_needs_a_series_says_so_before_it_is_run(user):
+    user.window.files.open(hpst.read("wake"))
+    user.choose(user.desk.analysis.chooser, "spectrum")
+    user.until(lambda: "time steps, not 1" in user.desk.analysis.state.text())
+    user.choose(user.desk.analysis.chooser, "audit")  # which takes a series too, but can do without
+    assert user.desk.analysis.state.text() == "On data."
+
+
 def test_the_prover_has_a_panel_and_needs_no_data(user):
     user.menu("Prove")
     panel = user.desk.prover
