@@ -27,6 +27,10 @@ from hpst_desktop.progress import Progress
 DEFAULT_DESIGN_MODEL = "design-gnn"
 
 
+class StaleCheckpoint(InputError):
+    """A checkpoint that another fit left."""
+
+
 def fit_cases(
     table: str | os.PathLike[str] | CaseTable,
     model: str = DEFAULT_DESIGN_MODEL,
@@ -91,5 +95,5 @@ def _checkpoint(path: Path | None, identity: Mapping[str, Any], inputs: tuple[Pa
     if path.exists():
         description, arrays = read_container(path)
         if description != {"kind": "checkpoint", **identity}:
-            raise InputError(f"{path}: this is the checkpoint of other cases or options; remove it to start anew")
+            raise StaleCheckpoint(f"{path}: this is the checkpoint of other cases or options; remove it to start anew")
     return Checkpoint(arrays, lambda state: write_container(path, {"kind": "checkpoint", **identity}, state, inputs))

@@ -57,5 +57,7 @@ def _mesh_arrays(mesh: Mesh | None) -> dict[str, Array]:
 def _mesh(arrays: Mapping[str, Array]) -> Mesh | None:
     if "types" not in arrays:
         return Mesh(arrays["points"]) if arrays else None
-    lists = [IndexLists(arrays[f"{x}.offsets"], arrays[f"{x}.indices"]) for x in _LISTS if f"{x}.offsets" in arrays]
-    return Mesh(arrays["points"], Cells(arrays["types"], *lists))
+    lists = {x: IndexLists(arrays[f"{x}.offsets"], arrays[f"{x}.indices"]) for x in _LISTS if f"{x}.offsets" in arrays}
+    return Mesh(
+        arrays["points"], Cells(arrays["types"], lists["corners"], lists.get("face_corners"), lists.get("faces"))
+    )

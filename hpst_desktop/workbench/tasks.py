@@ -16,7 +16,7 @@ from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.series import Series
 from hpst_desktop.designs.comparison import compare_cases
-from hpst_desktop.designs.fitting import fit_cases
+from hpst_desktop.designs.fitting import StaleCheckpoint, fit_cases
 from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.designs.table import CaseTable
 from hpst_desktop.errors import InputError
@@ -132,10 +132,8 @@ def _fit_or_resume(table: CaseTable, name: str, progress: Progress, **options: A
     attempt = partial(fit_cases, table, name, checkpoint=checkpoint, progress=progress, **options)
     try:
         return attempt()
-    except InputError as error:
-        if str(checkpoint) not in str(error):
-            raise
-    checkpoint.unlink(missing_ok=True)  # the cases have changed since
+    except StaleCheckpoint:  # the cases have changed since
+        checkpoint.unlink()
     return attempt()
 
 

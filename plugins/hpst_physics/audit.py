@@ -26,7 +26,8 @@ class Crossing:
     total_pressure: Array
 
 
-def run(flow: Flow, series: Series, options: AuditOptions, progress: Progress) -> Result:
+def run(flow: Flow, series: Series, step: int, options: AuditOptions, progress: Progress) -> Result:
+    """It takes `step` to show that its result belongs to one, though `--history` reads them all."""
     require_vectors(flow)
     given, flow = flow, without_gaps(flow, 1)  # or a missing vector would count as a wall
     if not (surfaces := surfaces_of(flow)):

@@ -118,7 +118,8 @@ def test_a_source_is_kept_unless_the_user_forbids_it():
 
     found, forced = (fit(POINTS, noisy(swirl(POINTS), 0.02), {"incompressible": x}) for x in ("auto", "yes"))
     assert not found.provenance["incompressible"]
-    assert error(found(QUERIES), swirl(QUERIES)) < 0.02
+    tuned = (RBFInterpolator(POINTS, noisy(swirl(POINTS), 0.02), smoothing=s, kernel="quintic") for s in (0.01, 0.1, 1))
+    assert error(found(QUERIES), swirl(QUERIES)) < min(error(x(QUERIES), swirl(QUERIES)) for x in tuned)
     np.testing.assert_allclose(found.gradient(QUERIES), differences(found, QUERIES), atol=1e-6)
     assert np.abs(np.einsum("nii->n", forced.gradient(QUERIES))).max() < 1e-9
 

@@ -15,11 +15,11 @@ def conjugate_gradients(
     direction = preconditioner(residual)
     size = (residual * direction).sum()
     yield solution, float(size)
-    while size > 0:
+    while True:
         curved = matrix(direction)
-        step = size / (direction * curved).sum()
+        step = size / (direction * curved).sum().clamp(min=1e-300)
         solution, residual = solution + step * direction, residual - step * curved
         steered = preconditioner(residual)
         size, previous = (residual * steered).sum(), size
-        direction = steered + size / previous * direction
+        direction = steered + size / previous.clamp(min=1e-300) * direction
         yield solution, float(size)

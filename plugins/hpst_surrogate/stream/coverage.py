@@ -10,12 +10,15 @@ from hpst_surrogate.stream.centres import axis_stretch
 
 _MOST_MARKERS = 50_000
 _AROUND = 16
+_LEAST_EXCESS = 0.15  # of a held-out miss, which is never all noise
 
 
-def survey(x: Array, checked: Array, squares: Array, random: np.random.Generator) -> dict[str, Array]:
+def survey(
+    x: Array, checked: Array, squares: Array, noise: float | None, random: np.random.Generator
+) -> dict[str, Array]:
     """Markers at some of the samples, each with its reach and its excess variance; and the noise level.
 
-    `squares` are the squared misses at the places `checked`.
+    `squares` are the squared misses at the places `checked`. Unless its variance is given, they are mostly noise.
     """
     stretch = axis_stretch(x)
     samples = np.unique(x, axis=0) / stretch
@@ -24,8 +27,11 @@ def survey(x: Array, checked: Array, squares: Array, random: np.random.Generator
     squares = np.bincount(place, squares) / np.bincount(place)
     local = squares[KDTree(places).query(markers, range(1, min(_AROUND, len(places)) + 1), workers=-1)[1]].mean(axis=1)
     reach = KDTree(markers).query(markers, [min(4 * x.shape[1], len(markers))], workers=-1)[0][:, 0]
-    noise = np.median(local)
-    excess = np.maximum(local - 1.5 * noise, 0)
+    if noise is None:
+        noise = float(np.median(local))
+        excess = np.maximum(local - 1.5 * noise, 0)
+    else:
+        excess = np.maximum(local - noise, _LEAST_EXCESS * local)
     return {"markers": markers, "stretch": stretch, "reach": reach, "excess": excess, "noise": np.sqrt(noise)}
 
 

@@ -55,7 +55,8 @@ def fit(training: Training, options: StreamOptions, progress: Progress) -> dict[
             training.inputs[known], training.pressure[known, None], d, pressure, context
         ).field
 
-    coverage = survey(inputs[fitted.rows[fitted.trust > 0.5], :d], fitted.places, fitted.missed, context.random)
+    trusted = inputs[fitted.rows[fitted.trust > 0.5], :d]
+    coverage = survey(trusted, fitted.places, fitted.missed, fitted.noise, context.random)
     facts = {
         "incompressible": fitted.kind == "solenoidal",
         "noise": coverage.pop("noise"),

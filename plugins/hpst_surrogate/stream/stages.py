@@ -46,6 +46,7 @@ class Fitted:
     trust: Array
     places: Array
     missed: Array
+    noise: float | None = None  # its variance, where it is known apart from the misses
 
 
 def fit_field(inputs: Array, values: Array, dimension: int, plan: Plan, context: Context) -> Fitted:
@@ -56,7 +57,8 @@ def fit_field(inputs: Array, values: Array, dimension: int, plan: Plan, context:
     scaled = (values - mean) / (spread or 1)
     fit = _fit_steady if inputs.shape[1] == dimension else _fit_changing
     fitted = fit(inputs, scaled, mean / (spread or 1), plan, context)
-    return replace(fitted, field=replace(fitted.field, mean=mean, spread=spread), missed=fitted.missed * spread**2)
+    field, noise = replace(fitted.field, mean=mean, spread=spread), fitted.noise and fitted.noise * spread**2
+    return replace(fitted, field=field, missed=fitted.missed * spread**2, noise=noise)
 
 
 def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Context) -> Fitted:
@@ -73,8 +75,8 @@ def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Conte
     detail = refiner.fit(kind)
     if plan.decide and kind == "solenoidal" and (free := needs_free_detail(detail, refiner)):
         kind, detail = "general", free
-    checked = (y.cpu().numpy() for y in (seen.trust, detail.x, detail.missed))
-    return Fitted(_field(broad, detail, len(mean)), kind, np.arange(len(x)), *checked)
+    trust, places, missed = (y.cpu().numpy() for y in (seen.trust, detail.x, detail.missed))
+    return Fitted(_field(broad, detail, len(mean)), kind, np.arange(len(x)), trust, places, missed, detail.noise)
 
 
 def _shape_kernels(seen: Observations, learner: Learner, plan: Plan) -> Observations:
@@ -162,4 +164,5 @@ def _refiner(seen: Observations, broad: Broad, mean: Array, context: Context) ->
 
 
 def _field(broad: Broad, detail: Detail, components: int) -> Field:
-    return Field(np.zeros(components), 1, broad.field, detail.patches, None, broad.draws)
+    draws = replace(broad.draws, coefficients=detail.narrowing * broad.draws.coefficients)
+    return Field(np.zeros(components), 1, broad.field, detail.patches, None, draws)
