@@ -16,6 +16,22 @@ def timed(function, *arguments):
     return function(*arguments), time.perf_counter() - started
 
 
+def turbulence(count, seed):
+    """Random divergence-free waves over two decades of size, which the broad kernels cannot hold."""
+    random, sizes = np.random.default_rng(0), np.geomspace(5, 500, 100)
+    angles, points = random.uniform(0, 2 * np.pi, (2, 100)), np.random.default_rng(seed).random((count, 2))
+    ways = np.array([np.cos(angles[0]), np.sin(angles[0])])
+    return points, np.cos(points @ (ways * sizes) + angles[1]) @ (ways[::-1] * [[1], [-1]] / sizes**0.5).T
+
+
+def measure_turbulence(count):
+    (points, velocity), (unseen, truth) = turbulence(count, 1), turbulence(10_000, 2)
+    noise = 0.03 * velocity.std() * np.random.default_rng(3).normal(size=velocity.shape)
+    model = hpst.fit(hpst.Flow.from_arrays(points, velocity + noise))
+    line = f"{count:>9,} noisy samples: fit {model.provenance['fit_seconds']:.0f} s, peak {peak_megabytes():.0f} MB"
+    return f"{line}, error {np.std(model(unseen) - truth) / truth.std():.3f}"
+
+
 def measure(count, race):
     flow, unseen = hpst.read("vortex-street", points=count), hpst.read("vortex-street", points=10**6, seed=1)
     model = hpst.fit(flow)
@@ -36,3 +52,5 @@ if __name__ == "__main__":
     for count in map(int, sys.argv[1:] or (10_000, 40_000, 100_000, 1_000_000)):
         with Worker() as worker:
             print(worker.call("scaling:measure", count, count == 40_000), flush=True)
+        with Worker() as worker:
+            print(worker.call("scaling:measure_turbulence", count), flush=True)

@@ -22,6 +22,7 @@ _SKETCH_STEPS = 10
 _STEPS_BEFORE_DECIDING = {2: 9, 3: 3}  # by dimension
 _COSTLY_SHARE = 0.6  # of the steps, where each has several channels or fields and so costs several times as much
 _NARROW, _MODAL, _WIDE = 3, 4, {2: 11, 3: 15}  # basis functions for each centre of the finest level
+_FEW_COORDINATES = 3200  # up to which the shapes are so uncertain that two fits are averaged
 _MOST_ROWS = 40_000  # values that the broad kernels are solved on; the detail then sees them all
 _MOST_PLACES, _MOST_SAMPLES = 25_000, 1_500_000  # of a changing flow
 
@@ -66,11 +67,11 @@ def _fit_steady(x: Array, values: Array, mean: Array, plan: Plan, context: Conte
     neighbours = neighbours_of(seen.x)
     if plan.reject:  # the median test, to keep the wildest vectors out of the first fit
         seen = weighed(seen, Diagnosis.of_residual(seen, seen.values[neighbours].median(1).values, 0.01), neighbours)
-    learner = Learner(seen, plan.kind, mean, plan.name, context)
-    seen = _shape_kernels(seen, learner, plan)
-
-    context.progress.report(f"Solving for {plan.name}")
-    seen, broad, kind = _solve_broad(seen, learner, neighbours, plan, context)
+    seen, broad, kind = _fit_broad(seen, mean, neighbours, plan, context)
+    if kind == "solenoidal" and x.size <= _FEW_COORDINATES and not context.progress.cancelled:
+        again = replace(plan, name=f"{plan.name} again", kind=kind, decide=False, reject=False)
+        second = _fit_broad(replace(seen, weight=seen.trust), mean, neighbours, again, context)[1]
+        broad = broad if context.progress.cancelled else replace(broad.blended(second, 0.5), draws=broad.draws)
     refiner = _refiner(seen, broad, mean, context)
     detail = refiner.fit(kind)
     if plan.decide and kind == "solenoidal" and (free := needs_free_detail(detail, refiner)):
@@ -93,10 +94,13 @@ def _shape_kernels(seen: Observations, learner: Learner, plan: Plan) -> Observat
     return learner.train(seen, steps - early, reject=plan.reject)
 
 
-def _solve_broad(
-    seen: Observations, learner: Learner, neighbours: Tensor, plan: Plan, context: Context
+def _fit_broad(
+    seen: Observations, mean: Array, neighbours: Tensor, plan: Plan, context: Context
 ) -> tuple[Observations, Broad, Kind]:
     """A narrow basis settles the weights of the samples and gives the uncertainty; a wide one gives the field."""
+    learner = Learner(seen, plan.kind, mean, plan.name, context)
+    seen = _shape_kernels(seen, learner, plan)
+    context.progress.report(f"Solving for {plan.name}")
     narrow, few = learner.basis(_NARROW * context.centres), len(seen) == len(learner.rows)
     if few:
         seen, posterior = best_weights(seen, narrow, neighbours, reject=plan.reject)
