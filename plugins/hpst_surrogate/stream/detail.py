@@ -23,7 +23,7 @@ from hpst_surrogate.stream.pyramid import Level, noise_variance, pyramid
 _CLOSE_ENOUGH = 1e-3  # of the field's spread
 _TOLERANCE = 0.05  # the share of the residual that the kernels are not expected to hold
 _SMALLEST_COMPONENT = 0.05  # a component is fitted more closely the smaller it is, down to this share of the largest
-_MOST_SAMPLES = {2: 1_000_000, 3: 400_000}  # by dimension; they keep the sparse matrices within a few GB
+_MOST_SAMPLES = {2: 600_000, 3: 400_000}  # by dimension; they keep the sparse matrices within a few GB
 _MOST_FOR_TWO_TRIALS = 150_000
 _HELD_OUT, _FEWEST_HELD_OUT = 0.1, 20
 _MOST_STEPS, _PATIENCE = 200, 15
