@@ -14,7 +14,7 @@ from hpst_desktop.designs.store import stored
 from hpst_desktop.designs.table import read_cases
 from hpst_desktop.options import split_inline
 
-# The published size is 15 blocks of 128. In minutes on a CPU, smaller ones take more steps and do better.
+# The published size is 15 blocks of 128, which would take too few steps in minutes on a CPU.
 BLOCKS, WIDTH = 6, 48
 
 
