@@ -16,6 +16,8 @@ from hpst_desktop.errors import InputError
 
 LARGEST_TABLE = 16 << 20  # bytes
 _SEPARATORS = ",;\t| "
+_REMARKS = ("comment", "comments", "description", "note", "notes", "remark", "remarks")
+_THOUSANDS = r"[-+−]?[1-9]\d{0,2}[.,]\d{3}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,8 @@ def read_cases(path: "str | os.PathLike[str] | CaseTable") -> CaseTable:
         header, rows, separator = _cells(source)
         columns = {name: [row[index] for row in rows.values()] for index, name in enumerate(header) if name}
         files = tuple(_case_file(source.parent, *x) for x in zip(rows, columns.pop("file"), strict=True))
-        labels = [name for name, cells in columns.items() if _are_labels(cells)]
+        labels = [name for name, cells in columns.items() if name.lower() in _REMARKS or _are_labels(cells)]
+        _check_points([cell for name in columns if name not in labels for cell in columns[name]], separator)
         numbers = {name: _numbers(name, columns[name], list(rows), separator) for name in columns if name not in labels}
     except (InputError, csv.Error) as error:
         raise InputError(f"{source}: {error}") from None
@@ -56,7 +59,8 @@ def _cells(source: Path) -> tuple[list[str], dict[int, list[str]], str]:
         raise InputError("no such table of cases")
     if source.stat().st_size > LARGEST_TABLE:
         raise InputError(f"a table of cases may have at most {LARGEST_TABLE >> 20} MB")
-    text = charset_normalizer.from_path(source, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    encodings = ["utf_8", "utf_16", "latin_1"]
+    text = charset_normalizer.from_path(source, cp_isolation=encodings, threshold=1, language_threshold=1).best()
     lines = str(text or "").lstrip("\ufeff").splitlines()
     start, separator = _find_header(lines)
     reader = csv.reader([lines[start].lstrip("#% "), *lines[start + 1 :]], delimiter=separator, skipinitialspace=True)
@@ -103,9 +107,16 @@ def _are_labels(cells: Sequence[str]) -> bool:
     return len(set(filled)) == len(filled) and not any(re.match(r"[-+−]?[.,]?\d", cell) for cell in filled)
 
 
+def _check_points(cells: Sequence[str], separator: str) -> None:
+    """Where commas may be the decimal mark, a point before three digits may mark thousands."""
+    with_point, commas = [cell for cell in cells if "." in cell], any("," in cell for cell in cells)
+    if (commas or separator == ";") and with_point and all(re.fullmatch(_THOUSANDS, cell) for cell in with_point):
+        raise InputError(f"the point in '{with_point[0]}' may mark decimals or thousands; write a comma or none")
+
+
 def _numbers(name: str, cells: Sequence[str], lines: Sequence[int], separator: str) -> list[float]:
     with_comma = [cell for cell in cells if "," in cell]
-    if with_comma and separator != ";" and all(re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", x) for x in with_comma):
+    if with_comma and separator != ";" and all(re.fullmatch(_THOUSANDS, x) for x in with_comma):
         raise InputError(f"the comma in {name} '{with_comma[0]}' may mark decimals or thousands; write a point or none")
     for line, cell in zip(lines, cells, strict=True):
         if not math.isfinite(_number(cell)):
