@@ -23,8 +23,9 @@ def fit(arguments: Namespace) -> Result:
     with progress_bar() as progress:
         model = hpst.fit_cases(table, arguments.model, checkpoint=checkpoint, progress=progress, **options)
     facts = {"model": model.model, **model.provenance, "parameters": {x: list(y) for x, y in model.ranges.items()}}
+    facts.pop("note", None)
     notes = ["The same command resumes the fit."] if checkpoint.exists() else []
-    return Result({**facts, "wrote": model.save(output)}, notes=[*table.notes, *notes])
+    return Result({**facts, "wrote": model.save(output)}, notes=[*table.notes, *model.notes, *notes])
 
 
 def compare(arguments: Namespace) -> Result:

@@ -2,14 +2,10 @@
 
 import json
 import os
-import time
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.read_options import ReadOptions
@@ -17,11 +13,12 @@ from hpst_desktop.designs.store import Store, stored
 from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.designs.table import CaseTable, read_cases
 from hpst_desktop.errors import InputError
-from hpst_desktop.host import blaming, call, host
+from hpst_desktop.host import host
 from hpst_desktop.learning.container import read_container, write_container
+from hpst_desktop.learning.fitted import run_fit
 from hpst_desktop.options import build, describe
 from hpst_desktop.plugin.designs import Checkpoint
-from hpst_desktop.plugin.records import DesignModel, resolve
+from hpst_desktop.plugin.records import DesignModel
 from hpst_desktop.progress import Progress
 
 DEFAULT_DESIGN_MODEL = "design-gnn"
@@ -65,26 +62,19 @@ def fit_store(
         raise InputError(f"{store.table.path}: some cases have cells and some are bare points")
     identity = {"cases": store.digest, "model": record.name, "options": {**asdict(options), "device": None}}
     saved = _checkpoint(checkpoint, json.loads(json.dumps(identity)), store.files)
-    with blaming(record):
-        function = resolve(record.fit)  # imported first, so that the fit time is the fit's alone
-        started = time.perf_counter()
-        with progress.cancelled_by_interrupt():
-            fitted = call(function, replace(store, space=space), options=options, progress=progress, checkpoint=saved)
-        arrays = {name: np.asarray(values) for name, values in fitted.items()}
-    provenance = {
-        "source": store.table.path.name,
-        "cases": len(store),
-        "sees_boundaries": bounded == {True},
-        "fit_seconds": time.perf_counter() - started,
-        "resumed": bool(saved.arrays),
-        "stopped_early": progress.cancelled,
-        "hpst_version": version("hpst-desktop"),
-    }
+    arrays, provenance = run_fit(record, replace(store, space=space), options, progress, checkpoint=saved)
     if checkpoint and not progress.cancelled:
         checkpoint.unlink(missing_ok=True)
-    mesh = store.first.mesh if store.shared_mesh else None
+    about = {"source": store.table.path.name, "cases": len(store), "sees_boundaries": bounded == {True}}
     return DesignSurrogate(
-        record.name, asdict(options), arrays, space, store.first.location, mesh, provenance, store.files
+        model=record.name,
+        options=asdict(options),
+        arrays=arrays,
+        space=space,
+        location=store.first.location,
+        mesh=store.first.mesh if store.shared_mesh else None,
+        provenance={**about, "resumed": bool(saved.arrays), **provenance},
+        files=store.files,
     )
 
 

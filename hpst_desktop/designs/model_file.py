@@ -1,9 +1,6 @@
-"""How a design surrogate is laid out in a `.hpst` file."""
+"""What a `.hpst` file holds of a design surrogate, beyond what it holds of every model."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,36 +11,27 @@ from hpst_desktop.data.mesh import Cells, IndexLists, Mesh
 from hpst_desktop.data.units import Units
 from hpst_desktop.designs.space import DesignSpace
 from hpst_desktop.designs.surrogate import DesignSurrogate
-from hpst_desktop.learning.container import write_container
 
 DESIGN = "design"
 _MESH = "hpst.mesh."
 _LISTS = ("corners", "face_corners", "faces")
 
 
-def save_design(surrogate: DesignSurrogate, path: str | os.PathLike[str]) -> Path:
-    space, target = surrogate.space, Path(path).expanduser()
+def design_parts(surrogate: DesignSurrogate) -> tuple[dict[str, Any], dict[str, Array]]:
     description = {
         "kind": DESIGN,
-        **{name: getattr(surrogate, name) for name in ("model", "options", "location", "provenance")},
-        **{name: getattr(space, name) for name in ("ranges", "components", "scale")},
-        **{name: getattr(space, name).tolist() for name in ("centre", "mean", "spread")},
-        "axes": space.frame.axes.tolist(),
-        "units": asdict(space.units),
+        **{name: getattr(surrogate.space, name) for name in ("ranges", "components", "scale")},
+        **{name: getattr(surrogate.space, name).tolist() for name in ("centre", "mean", "spread")},
     }
-    mesh = {_MESH + name: values for name, values in _mesh_arrays(surrogate.mesh).items()}
-    write_container(target, description, {**surrogate.arrays, **mesh}, surrogate.files)
-    return target
+    return description, {_MESH + name: values for name, values in _mesh_arrays(surrogate.mesh).items()}
 
 
-def restore_design(stored: Mapping[str, Any], arrays: dict[str, Array], source: Path) -> DesignSurrogate:
+def design_fields(stored: Mapping[str, Any], arrays: dict[str, Array], axes: Array, units: Units) -> dict[str, Any]:
     centre, mean, spread = (np.array(stored[name]) for name in ("centre", "mean", "spread"))
-    frame, units = Frame(len(centre), np.array(stored["axes"])), Units(**stored["units"])
-    ranges = {name: (low, high) for name, (low, high) in dict(stored["ranges"]).items()}
+    frame, ranges = Frame(len(centre), axes), {x: (low, high) for x, (low, high) in dict(stored["ranges"]).items()}
     space = DesignSpace(frame, units, ranges, stored["components"], centre, stored["scale"], mean, spread)
     mesh = _mesh({name.removeprefix(_MESH): arrays.pop(name) for name in list(arrays) if name.startswith(_MESH)})
-    model, options, location, provenance = (stored[name] for name in ("model", "options", "location", "provenance"))
-    return DesignSurrogate(model, options, arrays, space, location, mesh, provenance, (source,))
+    return {"space": space, "mesh": mesh, "arrays": arrays}
 
 
 def _mesh_arrays(mesh: Mesh | None) -> dict[str, Array]:

@@ -9,8 +9,9 @@ import numpy as np
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.frame import Frame
-from hpst_desktop.data.units import METRES, Units
+from hpst_desktop.data.units import Units
 from hpst_desktop.errors import InputError, unknown
+from hpst_desktop.learning.samples import length_ratio
 from hpst_desktop.options import Option
 from hpst_desktop.plugin.designs import Case, Shape
 
@@ -74,8 +75,7 @@ def shape_of(flow: Flow, frame: Frame, units: Units) -> Shape:
     if flow.dimension != frame.dimension or not np.allclose(flow.frame.axes, frame.axes, atol=1e-3):
         lies = ["3D" if x.dimension == 3 else f"2D ({x.axis_names or 'tilted'} plane)" for x in (flow.frame, frame)]
         raise InputError(f"{flow.origin.source} is {lies[0]}, but the cases are {lies[1]}")
-    ratio = METRES.get(flow.units.length or "", np.nan) / METRES.get(units.length or "", np.nan)
-    ratio = ratio if np.isfinite(ratio) else 1.0
+    ratio = length_ratio(flow.units, units)
     bare, dimension = Flow(flow.mesh, location=flow.location), frame.dimension
     points, links, sides = bare.coordinates * ratio, bare.links, bare.boundaries
     if not sides:

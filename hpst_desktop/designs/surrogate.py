@@ -1,44 +1,34 @@
 """A model fitted to many cases, in physical units."""
 
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from hpst_desktop.data.arrays import Array, three_wide
-from hpst_desktop.data.flow import Flow, Location, Origin
+from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.flow import Flow, Origin
 from hpst_desktop.data.mesh import Mesh
 from hpst_desktop.designs.space import DesignSpace, shape_of
 from hpst_desktop.errors import InputError
-from hpst_desktop.host import blaming, call, host
-from hpst_desktop.options import build
-from hpst_desktop.plugin.designs import DesignPredictor, Shape
+from hpst_desktop.host import blaming
+from hpst_desktop.learning.fitted import FittedModel
+from hpst_desktop.plugin.designs import Shape
 from hpst_desktop.plugin.records import DesignModel
 from hpst_desktop.reading import Source, read
 
 
-@dataclass(frozen=True, eq=False)
-class DesignSurrogate:
-    """Plain data. The model's own code, and torch with it, is imported only for the first prediction."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DesignSurrogate(FittedModel):
+    """A model of a table of cases."""
 
-    model: str
-    options: Mapping[str, Any]
-    arrays: Mapping[str, Array]
+    record_type = DesignModel
+
     space: DesignSpace
-    location: Location
     mesh: Mesh | None  # that all cases share, if they do
-    provenance: Mapping[str, Any]
-    files: tuple[Path, ...] = ()  # that it was fitted to or loaded from; no output may replace one
 
     def __repr__(self) -> str:
         return f"<DesignSurrogate {self.model} of {', '.join(self.ranges) or 'the shape alone'}>"
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def ranges(self) -> Mapping[str, tuple[float, float]]:
@@ -51,45 +41,21 @@ class DesignSurrogate:
         `origin.notes` of the result warns of parameters outside the trained range.
         """
         space, chosen, target = self.space, self.space.parameters(parameters or {}), self._target(at)
-        # A bare mesh has no samples of its own, so it gets them where the cases had them.
-        location = self.location if target.mesh.cells is not None and target.velocity is None else target.location
-        flow = Flow(target.mesh, location=location, units=target.units, origin=target.origin)
-        shape = flow.derived("design shape", lambda: self._shape(flow), space.centre, space.scale, space.units)
+        places = self._places(target)
+        shape = places.derived("design shape", lambda: self._shape(places), space.centre, space.scale, space.units)
         values = self.evaluate(shape, np.array(list(chosen.values())))
-        velocity = values[:, : space.components]
-        if space.frame.axis_names != "xy" or space.components == 3:
-            velocity = space.frame.to_world(velocity)
-        known = {}
-        if target.velocity is not None:
-            known["error"] = np.linalg.norm(three_wide(velocity) - three_wide(target.velocity), axis=1)
-        origin = Origin(f"{self.model} on {target.origin.source}", files=(*self.files, *target.origin.files))
-        return replace(
-            flow,
-            velocity=velocity,
-            pressure=values[:, -1] if values.shape[1] > space.components else None,
-            fields=known,
-            units=replace(space.units, length=target.units.length or space.units.length),
-            origin=replace(origin, notes=tuple(space.warnings(chosen))),
-        )
+        pressure = {"pressure": values[:, -1]} if values.shape[1] > space.components else {}
+        flow = self._prediction(places, {"velocity": values[:, : space.components], **pressure}, target)
+        return flow.with_notes(*space.warnings(chosen))
 
     def evaluate(self, shape: Shape, parameters: Array) -> Array:
         """Velocity along the mesh's own axes, then pressure, for a scaled shape and parameters in their own units."""
         scaled = self.space.scaled_parameters(parameters)
-        with blaming(host().find(DesignModel, self.model)):
+        with blaming(self._record):
             values = np.asarray(self._predictor(shape, scaled))
             if values.shape != (len(shape.points), len(self.space.mean)):
                 raise ValueError(f"it predicted shape {values.shape} for {len(shape.points)} points")
         return values * self.space.spread + self.space.mean
-
-    def save(self, path: str | os.PathLike[str]) -> Path:
-        from hpst_desktop.designs.model_file import save_design
-
-        return save_design(self, path)
-
-    @cached_property
-    def _predictor(self) -> DesignPredictor:
-        record = host().find(DesignModel, self.model)
-        return call(record.restore, self.arrays, options=build(record.options, self.options))
 
     def _target(self, at: Source | None) -> Flow:
         if at is not None:

@@ -4,6 +4,7 @@ import csv
 import math
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,7 +67,8 @@ def _cells(source: Path) -> tuple[list[str], dict[int, list[str]], str]:
     reader = csv.reader([lines[start].lstrip("#% "), *lines[start + 1 :]], delimiter=separator, skipinitialspace=True)
     header, *cells = [[cell.strip() for cell in row] for row in reader]
     header = ["file" if name.lower() == "file" else name for name in header]
-    if repeated := [name for name in header if name and [x.lower() for x in header].count(name.lower()) > 1]:
+    counts = Counter(map(str.lower, header))
+    if repeated := [name for name in header if name and counts[name.lower()] > 1]:
         raise InputError(f"there are two columns named '{repeated[0]}'")
     rows = {line: row for line, row in enumerate(cells, start + 2) if any(row) and not row[0].startswith("#")}
     for line, row in rows.items():

@@ -1,5 +1,7 @@
 """Walls and solid bodies, as far as a file knows them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
@@ -26,7 +28,7 @@ def body_markers(flow: Flow) -> Array:
     from scipy.spatial import KDTree
 
     fluid, inside = flow.positions[~solid], flow.positions[solid]
-    tree = KDTree(fluid)
+    tree = KDTree(fluid, balanced_tree=False, compact_nodes=False)  # keeps a search from deep in a body short
     inwards = 1e-3 * (fluid[tree.query(walls)[1]] - walls)
     shore = np.unique(tree.query(inside, range(1, min(9, len(fluid)) + 1))[1])
     markers = [fluid[:: 1 + len(fluid) // _MOST_FLUID_MARKERS], fluid[shore], walls + inwards, inside, walls - inwards]
@@ -34,8 +36,11 @@ def body_markers(flow: Flow) -> Array:
     return np.column_stack([np.concatenate(markers), kinds])
 
 
-def in_body(markers: Array, points: Array) -> Array:
-    """For markers and points that are given along the same axes."""
+def body_finder(markers: Array) -> Callable[[Array], Array]:
+    """Tells which rows lie in a body. They start with a position along the markers' axes."""
+    if not len(markers):
+        return lambda points: np.zeros(len(points), bool)
     from scipy.spatial import KDTree
 
-    return markers[KDTree(markers[:, :-1]).query(points, workers=-1)[1], -1] == 1
+    tree = KDTree(markers[:, :-1])
+    return lambda points: markers[tree.query(points[:, : tree.m], workers=-1)[1], -1] == 1

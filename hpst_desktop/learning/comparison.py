@@ -1,6 +1,5 @@
 """Score models side by side on samples that none of them saw."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,14 +8,14 @@ import numpy as np
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
-from hpst_desktop.errors import Cancelled, InputError
 from hpst_desktop.host import host
-from hpst_desktop.learning.fitting import fit_samples, model_options
-from hpst_desktop.learning.metrics import accuracy, divergence_probes, mean_absolute_divergence
+from hpst_desktop.learning.contest import Scores, entrants, rank
+from hpst_desktop.learning.fitting import model_options
 from hpst_desktop.learning.samples import Samples
 from hpst_desktop.learning.splits import SplitOptions, held_out_rows
 from hpst_desktop.learning.surrogate import Surrogate
-from hpst_desktop.options import build, split_inline
+from hpst_desktop.learning.trial import Trial
+from hpst_desktop.options import build
 from hpst_desktop.plugin.records import Model
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.progress import Progress
@@ -45,30 +44,13 @@ def compare(
     A source with several steps is compared on its last, unless the split is by time or it is one table.
     """
     split, progress = build(SplitOptions, options), progress or Progress()
-    entrants = _entrants([models] if isinstance(models, str) else models)
+    entered = entrants(Model, models or default_labels(), model_options)
     series = read_series(source)
     samples = Samples.of(series if series.table or split.split == "time" else read_series(series[-1]))
     splits = [held_out_rows(samples.places, split, split.split_seed + index) for index in range(split.seeds)]
-
-    scores: dict[str, list[dict[str, float]]] = defaultdict(list)
-    surrogates: dict[str, Surrogate] = {}
-    for held_out in splits:
-        train, test = samples.rows(~held_out), samples.rows(held_out)
-        space = train.space()
-        probes = divergence_probes(space.scaled(train.places), space.frame.dimension)
-        for label, (record, settings) in entrants.items():
-            if not progress.cancelled:
-                progress.report(f"Fitting {label}")
-                surrogate = fit_samples(train, record, settings, progress)
-                surrogates.setdefault(label, surrogate)
-                predicted = surrogate.evaluate(space.scaled(test.places), details=False)["velocity"]
-                divergence, seconds = mean_absolute_divergence(surrogate, *probes), surrogate.provenance["fit_seconds"]
-                scores[label].append(
-                    accuracy(predicted, test.velocity) | {"divergence": divergence, "fit_seconds": seconds}
-                )
-    if not scores:
-        raise Cancelled("cancelled before any model was fitted")
-    rows = sorted((_row(label, runs, split.seeds) for label, runs in scores.items()), key=lambda row: row["rmse"])
+    trials = (Trial(samples.rows(~held_out), samples.rows(held_out)) for held_out in splits)
+    ranking = rank(entered, trials, "rmse", progress)
+    rows = [_with_spread(row, ranking.runs[row["model"]]) if split.seeds > 1 else row for row in ranking.rows]
     last, unseen = samples.last, np.zeros(len(samples.last), bool)
     unseen[last.valid] = splits[0][len(samples) - last.valid.sum() :]
     return Comparison(
@@ -79,34 +61,15 @@ def compare(
         },
         tables={"models": rows},
         units={"mae": last.units.velocity, "rmse": last.units.velocity, "divergence": last.units.rate},
-        notes=[*_verdict(rows, entrants, stopped=progress.cancelled), *_decisions(surrogates)],
+        notes=ranking.notes,
         flow=last,
-        surrogates=surrogates,
+        surrogates=ranking.surrogates,
         held_out=unseen,
     )
 
 
-def _row(label: str, runs: list[dict[str, float]], seeds: int) -> dict[str, Any]:
-    means = {name: float(np.mean([run[name] for run in runs])) for name in runs[0]}
-    spread = {"r2_std": float(np.std([run["r2"] for run in runs]))} if seeds > 1 else {}
-    return {"model": label, "r2": means.pop("r2"), **spread, **means}
-
-
-def _decisions(surrogates: Mapping[str, Surrogate]) -> list[str]:
-    return [f"{label}: {note}" for label, surrogate in surrogates.items() for note in surrogate.notes]
-
-
-def _entrants(models: Sequence[str]) -> dict[str, tuple[Model, Any]]:
-    """Each label's model and checked options, with the quick baselines first."""
-    labels = models or default_labels()
-    entrants = {}
-    for label in labels:
-        name, given = split_inline(label)
-        record = host().find(Model, name)
-        entrants[label] = record, model_options(record, given)
-    if not entrants:
-        raise InputError("no model is installed")
-    return dict(sorted(entrants.items(), key=lambda entry: not entry[1][0].baseline))
+def _with_spread(row: dict[str, Any], runs: list[Scores]) -> dict[str, Any]:
+    return {"model": row["model"], "r2": row["r2"], "r2_std": float(np.std([run["r2"] for run in runs])), **row}
 
 
 def default_labels(*, baselines_only: bool = False) -> list[str]:
@@ -116,12 +79,3 @@ def default_labels(*, baselines_only: bool = False) -> list[str]:
 
 def model_label(name: str, options: Mapping[str, Any]) -> str:
     return name + (":" + ",".join(f"{key}={value}" for key, value in options.items()) if options else "")
-
-
-def _verdict(rows: list[dict[str, Any]], entrants: Mapping[str, tuple[Model, Any]], *, stopped: bool) -> list[str]:
-    notes = ["Training was stopped early."] if stopped else []
-    learned = [row for row in rows if not entrants[row["model"]][0].baseline]
-    if learned and rows[0] is not learned[0]:
-        errors = f"RMSE {rows[0]['rmse']:.3g} against {learned[0]['rmse']:.3g}"
-        notes.append(f"The baseline {rows[0]['model']} beats {learned[0]['model']} here: {errors}.")
-    return notes

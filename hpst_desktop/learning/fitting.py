@@ -1,9 +1,7 @@
 """Fit a model to a source."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +9,13 @@ import numpy as np
 
 from hpst_desktop.analysis import prove
 from hpst_desktop.errors import PluginError, unknown
-from hpst_desktop.host import blaming, call, host
+from hpst_desktop.host import host
 from hpst_desktop.learning.bodies import body_markers
+from hpst_desktop.learning.fitted import run_fit
 from hpst_desktop.learning.samples import Samples
 from hpst_desktop.learning.surrogate import Surrogate
 from hpst_desktop.options import build
-from hpst_desktop.plugin.models import FACT
-from hpst_desktop.plugin.records import Model, Tool, resolve
+from hpst_desktop.plugin.records import Model, Tool
 from hpst_desktop.progress import Progress
 from hpst_desktop.reading import Source, read_series
 
@@ -53,28 +51,21 @@ def model_options(record: Model, given: Mapping[str, Any]) -> Any:
 def fit_samples(samples: Samples, record: Model, options: Any, progress: Progress) -> Surrogate:
     space = samples.space()
     proved = not record.baseline and _theorems_hold()
-    with blaming(record):
-        function = resolve(record.fit)  # imported first, so that the fit time is the fit's alone
-        started = time.perf_counter()
-        with progress.cancelled_by_interrupt():
-            fitted = call(function, samples.training(space), options=options, progress=progress)
-        arrays = {name: np.asarray(values) for name, values in fitted.items()}
+    arrays, provenance = run_fit(record, samples.training(space), options, progress)
     origin = samples.last.origin
-    facts = {name.removeprefix(FACT): arrays.pop(name).item() for name in list(arrays) if name.startswith(FACT)}
-    provenance = {
-        **facts,
-        "source": Path(origin.source).name,
-        "samples": len(samples),
-        "fit_seconds": time.perf_counter() - started,
-        "stopped_early": progress.cancelled,
-        "theorems_proved": proved,
-        "hpst_version": version("hpst-desktop"),
-    }
+    about = {"source": Path(origin.source).name, "samples": len(samples), "theorems_proved": proved}
     markers = body_markers(samples.last)
     places = np.insert(space.frame.to_local(markers[:, :3], 3), 3, 0, axis=1)
-    bodies = np.column_stack([space.scaled(places)[:, : space.frame.dimension], markers[:, 3]])
-    location = samples.last.location
-    return Surrogate(record.name, asdict(options), arrays, space, location, bodies, provenance, origin.files)
+    return Surrogate(
+        model=record.name,
+        options=asdict(options),
+        arrays=arrays,
+        space=space,
+        location=samples.last.location,
+        bodies=np.column_stack([space.scaled(places)[:, : space.frame.dimension], markers[:, 3]]),
+        provenance=about | provenance,
+        files=origin.files,
+    )
 
 
 def _theorems_hold() -> bool:

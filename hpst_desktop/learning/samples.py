@@ -17,6 +17,11 @@ from hpst_desktop.plugin.models import Training
 FEWEST_SAMPLES = 5
 
 
+def length_ratio(units: Units, wanted: Units) -> float:
+    """Positions times this are in the wanted unit. Where either is not known, they are taken to agree."""
+    return METRES[units.length] / METRES[wanted.length] if units.length in METRES and wanted.length in METRES else 1.0
+
+
 @dataclass(frozen=True, eq=False)
 class Space:
     """The map from a file's positions and times to a model's inputs."""
@@ -34,7 +39,7 @@ class Space:
 
     def inputs(self, flow: Flow) -> Array:
         """Where the flow's samples lie, at their own time, or else at the last that was fitted."""
-        local = self.frame.to_local(flow.positions, 3) * self._length_ratio(flow.units)
+        local = self.frame.to_local(flow.positions, 3) * length_ratio(flow.units, self.units)
         dimension, size = self.frame.dimension, (self.high - self.low)[:3].max()
         crosswise = flow.dimension == 2 and abs(flow.frame.normal @ self.frame.normal) < 0.999
         if dimension == 2 and crosswise and np.ptp(local[:, 2]) > 1e-4 * size:
@@ -54,11 +59,6 @@ class Space:
     def length(self) -> float:
         """One unit of the spatial inputs, in the velocity's length unit."""
         return float(self.scale[0]) * self.units.length_scale
-
-    def _length_ratio(self, units: Units) -> float:
-        if units.length in METRES and self.units.length in METRES:
-            return METRES[units.length] / METRES[self.units.length]
-        return 1.0
 
 
 @dataclass(frozen=True, eq=False)
