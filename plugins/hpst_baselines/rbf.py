@@ -14,7 +14,7 @@ from hpst_desktop.plugin import Array, Predictor, Progress, Training
 KERNELS = ("linear", "thin_plate_spline", "cubic")
 _SMOOTHINGS = (1e-9, 1e-2, 1.0, 10.0, 100.0, 1e4)
 _TRIAL_SAMPLES = 600
-_BATCH = 20_000
+_BATCH = 1_000_000  # neighbours that are held at a time
 
 
 def fit(training: Training, options: RbfOptions, progress: Progress) -> dict[str, Array]:
@@ -44,7 +44,7 @@ def restore(arrays: Mapping[str, Array], options: RbfOptions) -> Predictor:
     settings = KERNELS[int(arrays["kernel"])], float(arrays["smoothing"])
 
     def predict(inputs: Array) -> dict[str, Array]:
-        batches = np.array_split(inputs / arrays["spacing"], 1 + len(inputs) // _BATCH)
+        batches = np.array_split(inputs / arrays["spacing"], 1 + len(inputs) * options.neighbours // _BATCH)
         return {"velocity": np.concatenate([local(batch, *settings) for batch in batches])}
 
     return predict

@@ -29,9 +29,8 @@ class Batches:
         """Each case's samples are shuffled in the file, so that any stretch of them is a random draw."""
         random, by_case, moments, variances, counts = np.random.default_rng(0), [], [], [], []
         for case, geometry in cases:
-            file.write(
-                random.permutation(np.hstack([geometry.samples, case.values])[case.valid]).astype(np.float32).tobytes()
-            )
+            rows = np.hstack([geometry.samples, case.values], dtype=np.float32)[case.valid]
+            file.write(random.permutation(rows).data)
             by_case.append(case_arrays(geometry, case.parameters))
             moments.append((geometry.samples.mean(axis=0), geometry.samples.var(axis=0)))
             variances.append(np.nanvar(case.values, axis=0))
@@ -39,10 +38,8 @@ class Batches:
             counts.append(case.valid.sum())
         file.flush()
         means, spreads = np.array(moments).swapaxes(0, 1)
-        self.mean, self.spread = (
-            means.mean(axis=0),
-            np.sqrt(spreads.mean(axis=0) + means.var(axis=0)).clip(min=_LEAST_SPREAD),
-        )
+        self.mean = means.mean(axis=0)
+        self.spread = np.sqrt(spreads.mean(axis=0) + means.var(axis=0)).clip(min=_LEAST_SPREAD)
         self.sizes = case.shape.points.shape[1], len(self.mean), len(case.parameters), case.values.shape[1]
         self._rows = np.memmap(file, np.float32, "r").reshape(sum(counts), -1)
         self._counts, self._starts, self._device = np.array(counts), np.cumsum([0, *counts[:-1]]), device

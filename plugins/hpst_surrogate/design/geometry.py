@@ -25,7 +25,7 @@ class Geometry:
 
 def describe(shape: Shape, *, cells: bool = True) -> Geometry:
     """With `cells`, the samples are also told how the mesh is bent and graded around them."""
-    points, (_, dimension) = shape.points, shape.points.shape
+    points, dimension = shape.points, shape.points.shape[1]
     count = NODES[dimension]
     if not len(shape.faces):
         origin = np.append(np.zeros(dimension), 1)
@@ -67,7 +67,9 @@ def _from_faces(points: Array, faces: Array, areas: Array) -> Array:
     sizes = np.linalg.norm(areas, axis=1, keepdims=True).clip(min=1e-300)
     reach, normals = sizes / 2 if points.shape[1] == 2 else np.sqrt(sizes / 2), areas / sizes
     best = np.full_like(points, 1e100)
-    for nearest in KDTree(faces).query(points, range(1, min(3, len(faces)) + 1), workers=-1)[1].T:
+    # A search from afar visits a fixed share of all faces in SciPy's default tree, whose cells are slivers here.
+    tree = KDTree(faces, balanced_tree=False, compact_nodes=False)
+    for nearest in tree.query(points, range(1, min(3, len(faces)) + 1), workers=-1)[1].T:
         way, normal = points - faces[nearest], normals[nearest]
         along = way - normal * np.sum(way * normal, axis=1, keepdims=True)
         way -= along * np.minimum(1, reach[nearest] / np.linalg.norm(along, axis=1, keepdims=True).clip(min=1e-300))

@@ -28,9 +28,7 @@ def fit(cases: Sequence[Case], options: DesignOptions, progress: Progress, check
     device = choose_device(options.device, double_precision=True)
     with tempfile.TemporaryFile(prefix="hpst-samples-") as file:
         batches = Batches(_described(cases, options, progress), file, device)
-        with torch.random.fork_rng(devices=[]):
-            torch.default_generator.manual_seed(options.seed)
-            network = _network(batches.sizes, options).to(device)
+        network = _network(batches.sizes, options).to(device)
         network.mean.copy_(as_tensor(batches.mean, device))
         network.spread.copy_(as_tensor(batches.spread, device))
         network.read_out.bias.data.copy_(batches.draw(options.batch, np.random.default_rng(0))[1].mean((0, 1)))
@@ -88,7 +86,9 @@ def _train(
 
 
 def _network(sizes: tuple[int, ...], options: DesignOptions) -> DesignNetwork:
-    return DesignNetwork(sizes, options.hidden, options.layers, graph=options.graph)
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(options.seed)
+        return DesignNetwork(sizes, options.hidden, options.layers, graph=options.graph)
 
 
 def _arrays(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Array]:
