@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hpst_desktop.plugin import InputError, Progress, Result
-from hpst_prover import ProveOptions, certificates
+from hpst_prover import ProveOptions
 from hpst_prover.algebra.budget import Budget, OverBudget
 from hpst_prover.explaining import EXIT_CODES, explained, method
 from hpst_prover.guard import guarded
@@ -23,9 +23,15 @@ def run(options: ProveOptions, progress: Progress) -> Result:
         _refuse_options_of_a_claim(options)
         if options.check is None:
             return _library(options, progress)
-        return certificates.checked(Path(options.check).expanduser(), options.seconds, progress)
+        from hpst_prover.certificates import checked  # most claims need no checker
+
+        return checked(Path(options.check).expanduser(), options.seconds, progress)
     if options.check is not None:
         raise InputError("give a claim or --check, not both: a certificate holds its own claim")
+    if not options.claim.strip():
+        raise InputError(
+            "the claim is empty; give an equation or a theorem's name, or leave it out for all theorems"
+        )
     problem = read_problem(options)
     decision = decided(options, progress)
     result = explained(problem, decision)
@@ -33,8 +39,10 @@ def run(options: ProveOptions, progress: Progress) -> Result:
         return result
     if decision.evidence is None:
         return replace(result, notes=[*result.notes, "There is no evidence, so no certificate was saved."])
+    from hpst_prover.certificates import save
+
     path = Path(options.certificate).expanduser()
-    notes = certificates.save(problem, decision, path, options.seconds, progress)
+    notes = save(problem, decision, path, options.seconds, progress)
     return replace(result, numbers={**result.numbers, "certificate": str(path)}, notes=[*result.notes, *notes])
 
 
