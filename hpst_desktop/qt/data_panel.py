@@ -8,7 +8,8 @@ from qtpy.QtWidgets import QListWidget, QTreeWidget, QTreeWidgetItem, QWidget
 from hpst_desktop.formatting import shown
 from hpst_desktop.qt.widgets import column, label, silenced, tip
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.items import Analysed, Item, Opened, Predicted
+from hpst_desktop.workbench.items import Analysed, Item, Opened
+from hpst_desktop.workbench.predictions import Predicted
 from hpst_desktop.workbench.viewer import Viewer
 
 
@@ -48,7 +49,8 @@ def _described(item: Item) -> tuple[str, str]:
         source = item.source if isinstance(item.source, str) else "From Python"
         return item.name, "\n".join([source, *([shown(item.options)] if item.options else [])])
     if isinstance(item, Analysed):
-        options = shown(item.options).removeprefix(f"{item.name}: ") if item.options else ""
+        given = item.options | {name: other.name for name, other in item.inputs.items()}
+        options = shown(given).removeprefix(f"{item.name}: ") if given else ""
         return item.name + (options and f" ({options})"), f"Analysis: {item.name}\n{options}".strip()
     if isinstance(item, Predicted):
         return item.name, f"Prediction of {item.model.fitted.label}"

@@ -23,7 +23,8 @@ from hpst_desktop.qt.widgets import (
 )
 from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.cases import share_of, value_at
-from hpst_desktop.workbench.items import Designed
+from hpst_desktop.workbench.designing import match_case, record_design, redesign
+from hpst_desktop.workbench.predictions import Designed
 from hpst_desktop.workbench.viewer import Viewer
 
 _NOTCHES = 1000
@@ -75,11 +76,11 @@ class DesignPanel(QWidget):
 
     def _change(self, parameters: dict[str, float], follows: bool | None = None) -> None:
         with self.banner.catching():
-            self._bench.redesign(parameters, follows=follows)
+            redesign(self._bench, parameters, follows=follows)
         self._refresh()
 
     def _compare(self) -> None:
-        self._bench.match_case()
+        match_case(self._bench)
         self._bench.viewer.compare(True)
 
     def _slide(self, name: str, low: float, high: float, notch: int) -> None:
@@ -87,8 +88,8 @@ class DesignPanel(QWidget):
         self._change({name: value_at(notch / _NOTCHES, low, high)})
 
     def _enter(self, name: str) -> None:
-        self._bench.redesign({name: Option(name, float, 0.0).parse(self.numbers[name].text())})
-        self._bench.record_design()
+        redesign(self._bench, {name: Option(name, float, 0.0).parse(self.numbers[name].text())})
+        record_design(self._bench)
 
     def _build(self, design: Designed) -> None:
         self.sliders, self.numbers, parts = {}, {}, []
@@ -97,7 +98,7 @@ class DesignPanel(QWidget):
             number = self.numbers[name] = QLineEdit(maximumWidth=90, toolTip="Any value, outside the range too.")
             slider.setEnabled(low < high)
             slider.valueChanged.connect(partial(self._slide, name, low, high))
-            slider.sliderReleased.connect(self._bench.record_design)
+            slider.sliderReleased.connect(partial(record_design, self._bench))
             on_entry(number, partial(self._enter, name), self.banner)
             ends = [label(f"{value:.4g}", wrap=False) for value in (low, high)]
             parts += [row((label(name), 1), number), row(ends[0], (slider, 1), ends[1])]

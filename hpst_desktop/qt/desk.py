@@ -5,6 +5,7 @@ from typing import Any
 from qtpy.QtCore import QByteArray, Qt
 from qtpy.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
+from hpst_desktop.qt.analysis_panel import AnalysisPanel
 from hpst_desktop.qt.canvas import Canvas
 from hpst_desktop.qt.data_panel import DataList, FieldList
 from hpst_desktop.qt.design_panel import CaseList, DesignPanel
@@ -14,12 +15,13 @@ from hpst_desktop.qt.history_panel import HistoryPanel
 from hpst_desktop.qt.model_table import ModelTable
 from hpst_desktop.qt.probe_panel import ProbePanel
 from hpst_desktop.qt.result_view import ResultView
-from hpst_desktop.qt.run_panel import AnalysisPanel, ProverPanel, ToolPanel
 from hpst_desktop.qt.time_bar import TimeBar
+from hpst_desktop.qt.tool_panel import ProverPanel, ToolPanel
 from hpst_desktop.qt.widgets import column, holding, scrolling
 from hpst_desktop.settings import load_settings
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.items import Designed, Item, Predicted
+from hpst_desktop.workbench.items import Item
+from hpst_desktop.workbench.predictions import Designed, Predicted
 
 _LAYOUT_VERSION = 1
 

@@ -36,9 +36,8 @@ def prepare_display() -> None:
         raise HpstError(f"Qt cannot start ({error}); on Debian or Ubuntu: apt install {_PACKAGES}") from error
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
-    failed = xcb.xcb_connection_has_error(connection)
-    xcb.xcb_disconnect(connection)
-    if failed:
+    # It stays open: a server whose last client leaves starts afresh, and refuses Qt meanwhile.
+    if xcb.xcb_connection_has_error(connection):
         raise HpstError(f"the display {os.environ['DISPLAY']} does not answer")
 
 

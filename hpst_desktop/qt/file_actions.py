@@ -18,9 +18,11 @@ from hpst_desktop.qt.import_dialog import ImportDialog
 from hpst_desktop.reading import Source
 from hpst_desktop.settings import load_settings
 from hpst_desktop.workbench import exports
-from hpst_desktop.workbench.bench import Workbench, settled
-from hpst_desktop.workbench.items import MODEL_SUFFIX, Model, Predicted
+from hpst_desktop.workbench.bench import Workbench
+from hpst_desktop.workbench.items import MODEL_SUFFIX
+from hpst_desktop.workbench.predictions import Model, Predicted
 from hpst_desktop.workbench.preview import as_one_source, wants_options
+from hpst_desktop.workbench.recent import settled
 from hpst_desktop.workbench.sessions import Session
 from hpst_desktop.workbench.workspace import SUFFIX
 

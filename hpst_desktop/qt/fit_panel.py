@@ -53,11 +53,11 @@ class FitPanel(RunPanel):
         self.presets.textActivated.connect(lambda name: self.form.set_values(self.record.presets.get(name, {})))
         self.mode.currentTextChanged.connect(lambda _: self._enable())
         self._watch = QTimer(self, interval=250, timeout=self._show_training)
-        self._list_records()
         bench.viewer.changed.connect(self._suit_the_data)
 
     def label(self) -> str:
         """The model with its options, as `hpst compare` names it."""
+        self._list_records()
         texts = {name: self.form.options[name].text(value) for name, value in self.form.values().items()}
         return model_label(self.chooser.currentText(), texts)
 
@@ -87,7 +87,7 @@ class FitPanel(RunPanel):
         if self.kind is not (kind := DesignModel if self._bench.table else Model):
             self.kind, self._first = kind, DEFAULT_MODEL if kind is Model else DEFAULT_DESIGN_MODEL
             refill(self.mode, list(_MODES if kind is Model else _TABLE_MODES))
-            self._list_records()
+            self._relist()
 
     def _fit_baselines(self) -> None:
         of_cases = [name for name, x in self.records().items() if isinstance(x, DesignModel) and x.baseline]

@@ -5,16 +5,18 @@ from qtpy.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
 from hpst_desktop.qt.widgets import button, choice, column, copy_text, row
 from hpst_desktop.workbench.bench import Workbench
+from hpst_desktop.workbench.shells import SHELLS, USUAL_SHELL
 
 
 class HistoryPanel(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self._bench = bench
-        self.titles, self.language = QListWidget(), choice(["Command line", "Python"])
+        self.titles, self.language = QListWidget(), choice([*SHELLS, "Python"])
         self.code = QPlainTextEdit(readOnly=True, font=QFontDatabase.systemFont(QFontDatabase.FixedFont))
         self.copy = button("Copy", lambda: copy_text(self.code.toPlainText()))
         self.language.setMinimumContentsLength(11)
+        self.language.setCurrentText(USUAL_SHELL)
         self.setLayout(row((self.titles, 1), (self.code, 2), column(self.language, self.copy, None)))
         self.titles.currentRowChanged.connect(lambda _: self._show())
         self.language.currentIndexChanged.connect(lambda _: self._show())
@@ -26,5 +28,5 @@ class HistoryPanel(QWidget):
 
     def _show(self) -> None:
         if self.titles.currentRow() >= 0:
-            script = self._bench.history[self.titles.currentRow()]
-            self.code.setPlainText(script.python if self.language.currentIndex() else script.shell)
+            script, language = self._bench.history[self.titles.currentRow()], self.language.currentText()
+            self.code.setPlainText(script.commands(language) if language in SHELLS else script.python())

@@ -17,6 +17,7 @@ from hpst_desktop.qt.start_page import earlier
 from hpst_desktop.qt.widgets import copy_text, tip
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.workbench.exports import picture_script, probe_script
+from hpst_desktop.workbench.scripts import Script
 
 if TYPE_CHECKING:
     from hpst_desktop.qt.window import Window
@@ -37,6 +38,10 @@ _MOUSE = """<table cellspacing="4">
 <tr><td>Shift and drag</td><td>Plot along a line</td></tr>
 <tr><td>Ctrl and drag</td><td>Move the slice</td></tr>
 </table><p>The menus show the keys.</p>"""
+
+
+def _copy(script: Callable[[], Script], text_of: Callable[[Script], str]) -> None:
+    copy_text(text_of(script()))
 
 
 class Menus:
@@ -99,18 +104,16 @@ class Menus:
     def _edit(self, menu: QMenu) -> None:
         add, bench, canvas = partial(self._add, menu), self._bench, self._window.desk.canvas
 
-        def view() -> Any:
-            return picture_script(bench, Path("picture.png"), canvas.width())
-
-        def done() -> Any:
-            return bench.history
-
-        add("Copy the last action as a &command line", lambda: copy_text(done()[-1].shell), "Ctrl+Shift+C", when=done)
-        add("Copy the last action as &Python", lambda: copy_text(done()[-1].python), "Ctrl+Shift+P", when=done)
-        menu.addSeparator()
-        add("Copy the &view as a command line", lambda: copy_text(view().shell), when=self._drawn)
-        add("Copy the view as P&ython", lambda: copy_text(view().python), when=self._drawn)
-        add("Copy the p&robe as Python", lambda: copy_text(probe_script(bench).python), when=self._probed)
+        view = partial(picture_script, bench, Path("picture.png"))
+        copied: list[tuple[str, Callable[[], Script], Callable[[], Any], tuple[str, str]]] = [
+            ("the &last action", lambda: bench.history[-1], lambda: bench.history, ("Ctrl+Shift+C", "Ctrl+Shift+P")),
+            ("the &view", lambda: view(canvas.width()), self._drawn, ("", "")),
+            ("the p&robe", partial(probe_script, bench), self._probed, ("", "")),
+        ]
+        for what, script, when, keys in copied:
+            add(f"Copy {what} as a command line", partial(_copy, script, Script.commands), keys[0], when=when)
+            add(f"Copy {what} as Python", partial(_copy, script, Script.python), keys[1], when=when)
+            menu.addSeparator()
         add("Copy the p&icture", lambda: QApplication.clipboard().setImage(canvas.grabFramebuffer()), when=self._drawn)
 
     def _view(self, menu: QMenu) -> None:
@@ -213,12 +216,8 @@ class Menus:
 
     def _switch(self, name: str) -> None:
         self._viewer.restyle(**{name: not getattr(self._viewer.look, name)})
-        if (
-            name == "edges"
-            and self._viewer.look.edges
-            and (frame := self._viewer.frame)
-            and "image" in frame.main.layers
-        ):
+        frame = self._viewer.frame
+        if name == "edges" and self._viewer.look.edges and frame and "image" in frame.main.layers:
             self._bench.said.emit("Cells under three pixels wide get their edges as you zoom in.")
 
     def _take_tool(self, tool: Any) -> None:

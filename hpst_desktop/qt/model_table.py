@@ -9,7 +9,8 @@ from qtpy.QtWidgets import QTableWidgetItem
 from hpst_desktop.formatting import HEADINGS
 from hpst_desktop.qt.widgets import TextTable, silenced, tip
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.items import Designed, Predicted
+from hpst_desktop.workbench.designing import match_case
+from hpst_desktop.workbench.predictions import Designed, Predicted
 
 _FLOW_SCORES = {"r2": ".6f", "rmse": ".4g", "mae": ".4g", "divergence": ".3g"}
 _DESIGN_SCORES = {"pressure_error": ".4g", "velocity_error": ".4g"}
@@ -49,7 +50,7 @@ class ModelTable(TextTable):
 
     def _choose(self, row: int, _: int) -> None:
         self._bench.viewer.select(self._fit_in(row))
-        self._bench.match_case()
+        match_case(self._bench)
         self._bench.viewer.show_field("error")
 
     def _refill(self) -> None:

@@ -63,7 +63,7 @@ class OptionForm(QWidget):
     def offer(self, choices: Mapping[str, Sequence[str]]) -> None:
         """By an option's name, or by what it names."""
         for name, option in self.options.items():
-            items = choices.get(option.names or name)
+            items = choices.get(name, choices.get(option.names or name))
             if items is not None and isinstance(editor := self.editors[name], QComboBox) and editor.isEditable():
                 refill(editor, ["", *items])
 
@@ -80,18 +80,20 @@ class OptionForm(QWidget):
         elif (option.choices or option.kind is bool) and not option.many:
             editor = choice([""] * (option.default is None) + list(option.choices or ("True", "False")))
             access, changed = (editor.currentText, editor.setCurrentText), editor.currentTextChanged
-        elif offered or option.names in ("field", "patch"):
+        elif offered or option.names in ("field", "patch", "file"):
             editor = choice(editable=True)
             editor.setInsertPolicy(QComboBox.NoInsert)
             editor.setCompleter(None)  # it would turn the case of what is typed into that of a suggestion
+            editor.lineEdit().returnPressed.connect(self.entered)
             access, changed = (editor.currentText, editor.setCurrentText), editor.currentTextChanged
         else:
             editor = QLineEdit(placeholderText=", ".join(option.choices))
             editor.returnPressed.connect(self.entered)
             access, changed = (editor.text, editor.setText), editor.textChanged
-            if option.names in ("file", "output"):
-                browse = editor.addAction(self.style().standardIcon(QStyle.SP_DirOpenIcon), QLineEdit.TrailingPosition)
-                browse.triggered.connect(partial(self._browse, option, editor))
+        line = editor.lineEdit() if isinstance(editor, QComboBox) else editor
+        if option.names in ("file", "output") and isinstance(line, QLineEdit):
+            browse = line.addAction(self.style().standardIcon(QStyle.SP_DirOpenIcon), QLineEdit.TrailingPosition)
+            browse.triggered.connect(partial(self._browse, option, line))
         self._access[option.name] = access
         changed.connect(lambda *_: self.edited.emit())
         return editor

@@ -10,7 +10,7 @@ from qtpy.QtGui import QPalette
 from qtpy.QtWidgets import QAction, QWidget
 
 from hpst_desktop.plugin.result import Curve
-from hpst_desktop.qt.widgets import column, copy_text, label
+from hpst_desktop.qt.widgets import column, copy_rows, label
 
 _LINE_COLOURS = ("#339af0", "#f76707", "#37b24d", "#cc5de8", "#f03e3e", "#15aabf", "#f59f00", "#868e96")
 
@@ -79,4 +79,4 @@ class Plot(QWidget):
     def _copy(self) -> None:
         if curve := self.curve:
             rows = [[curve.x_label or "x", *curve.lines], *np.column_stack([curve.x, *curve.lines.values()]).tolist()]
-            copy_text("".join("\t".join(map(str, cells)) + "\n" for cells in rows))
+            copy_rows(rows)

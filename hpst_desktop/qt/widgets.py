@@ -1,13 +1,15 @@
 """Small widgets that several panels use. None of them takes its text for markup."""
 
 import html
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import (
     QAbstractItemView,
+    QAction,
     QApplication,
     QBoxLayout,
     QComboBox,
@@ -115,6 +117,16 @@ def copy_text(text: str) -> None:
     QApplication.clipboard().setText(text)
 
 
+def copy_rows(rows: Iterable[Iterable[object]]) -> None:
+    """For pasting into a spreadsheet, which must take no name for a formula."""
+    copy_text("".join("\t".join(map(_cell, cells)) + "\n" for cells in rows))
+
+
+def _cell(value: object) -> str:
+    text = " ".join(str(value).split())
+    return f"'{text}" if text.startswith(tuple('-=+@"')) and not re.fullmatch(r"-[\d.]+(e[-+]?\d+)?", text) else text
+
+
 @contextmanager
 def silenced(*widgets: QWidget) -> Iterator[None]:
     """For showing the workbench's state in controls, without that being taken for the user's input."""
@@ -180,6 +192,8 @@ class TextTable(QTableWidget):
         self.horizontalHeader().setDefaultAlignment(Qt.AlignLeft)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.setContextMenuPolicy(Qt.ActionsContextMenu)
+        self.addAction(QAction("Copy the table", self, triggered=self._copy))
 
     def set_rows(self, rows: Sequence[Sequence[str | QTableWidgetItem]], headings: Sequence[str] = ()) -> None:
         self.setRowCount(0)
@@ -198,3 +212,7 @@ class TextTable(QTableWidget):
     def rows(self) -> list[list[str]]:
         cells = ([self.item(index, place) for place in range(self.columnCount())] for index in range(self.rowCount()))
         return [[cell.text() if cell else "" for cell in line] for line in cells]
+
+    def _copy(self) -> None:
+        headings = (self.model().headerData(place, Qt.Horizontal) for place in range(self.columnCount()))
+        copy_rows([headings, *self.rows()])

@@ -1,6 +1,7 @@
 """The main window: it joins the workbench to its views, and sees to an orderly end."""
 
 import importlib
+import sys
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
@@ -60,14 +61,14 @@ class Window(QMainWindow):
             event.connect(self.banner.say)
         bench.said.connect(lambda text: self.statusBar().showMessage(text, 10_000))
         bench.plugins.reloaded.connect(self._announce_plugin)
-        bench.plugins.changed.connect(self.start_page.refresh)
+        bench.plugins.changed.connect(lambda: self.start_page.isVisible() and self.start_page.refresh())
         bench.listed.connect(self._turn_page)
         bench.viewer.changed.connect(self._retitle)
         bench.jobs.changed.connect(self._close_when_done)
         self._poller = QTimer(self, interval=400, timeout=bench.plugins.poll)
         self._poller.start()
         self._warming = QTimer(self, singleShot=True, interval=2000, timeout=self._warm_up)
-        self._warming.start()
+        bench.viewer.drawn.connect(self._warming.start)
         bench.plugins.poll()
 
     def reveal(self, panel: QWidget) -> None:
@@ -139,4 +140,6 @@ class Window(QMainWindow):
             self.banner.hide()
 
     def _warm_up(self) -> None:
-        self.bench.jobs.start("", lambda _: importlib.import_module("pyqtgraph"), lambda _: None)
+        """Once the picture is at rest, so that the first plot comes at once."""
+        if "pyqtgraph" not in sys.modules:
+            self.bench.jobs.start("", lambda _: importlib.import_module("pyqtgraph"), lambda _: None)

@@ -1,40 +1,36 @@
 """The data sets and results that are open, and the actions that add to them."""
 
-import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from hpst_desktop.analysis import DEFAULT_ANALYSIS
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.series import Series
 from hpst_desktop.designs.surrogate import DesignSurrogate
 from hpst_desktop.designs.table import CaseTable
-from hpst_desktop.errors import HpstError, InputError
-from hpst_desktop.formatting import plain
+from hpst_desktop.errors import InputError
 from hpst_desktop.host import host
 from hpst_desktop.learning.model_file import load_model
-from hpst_desktop.options import split_inline
-from hpst_desktop.plugin.records import Analysis, Sample
+from hpst_desktop.plugin.records import Analysis
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.reading import Source
-from hpst_desktop.settings import change_settings, load_settings
-from hpst_desktop.workbench import cases, tasks
+from hpst_desktop.workbench import tasks
 from hpst_desktop.workbench.events import Event
-from hpst_desktop.workbench.items import Analysed, Designed, Item, Model, Opened, Predicted, Swapped, prediction
+from hpst_desktop.workbench.items import Analysed, Item, Opened, Swapped
 from hpst_desktop.workbench.jobs import Job, Jobs, Post
 from hpst_desktop.workbench.live_plugins import LivePlugins
-from hpst_desktop.workbench.scripts import Script
+from hpst_desktop.workbench.predictions import Designed, Model, Predicted, prediction
+from hpst_desktop.workbench.recent import is_sample, remember, settled
+from hpst_desktop.workbench.scripts import Script, predicting
 from hpst_desktop.workbench.viewer import Viewer
 
 Failed = Callable[[Exception], None] | None
 
-_MOST_RECENT = 10
+_TRAINING = "hpst_desktop.workbench.training"
 
 
 class Workbench:
@@ -73,6 +69,21 @@ class Workbench:
         """The cases that a fit would take."""
         return data.table if self.viewer.item and isinstance(data := self.fit_data, Opened) else None
 
+    @property
+    def fit_data(self) -> Item:
+        data = self.chosen.data
+        return data.parent.data if isinstance(data, Predicted) else data
+
+    @property
+    def by_caption(self) -> dict[str, Item]:
+        """Every entry, under a text that tells it from the others."""
+        entries: dict[str, Item] = {}
+        for item in self.items:
+            path = " ▸ ".join(member.name for member in item.lineage)
+            captions = (path if number == 1 else f"{path} ({number})" for number in count(1))
+            entries[next(caption for caption in captions if caption not in entries)] = item
+        return entries
+
     def open(
         self,
         source: Source,
@@ -87,8 +98,8 @@ class Workbench:
         def read(job: Job) -> None:
             if not is_sample(source):
                 self.plugins.wait()
-            count = len(item.opened())
-            item.result(first + count if -count <= first < 0 else first, job)
+            steps = len(item.opened())
+            item.result(first + steps if -steps <= first < 0 else first, job)
 
         def show(_: None) -> None:
             if isinstance(item.source, str) and not is_sample(source):
@@ -107,7 +118,7 @@ class Workbench:
 
         def show(_: None) -> None:
             twins = [x for x in self.items if isinstance(x, Analysed) and (x.parent, x.using) == (data, using)]
-            spare = [x for x in twins if x.options == item.options and self.family(x) == [x]]
+            spare = [x for x in twins if (x.options, x.inputs) == (item.options, item.inputs) and self.family(x) == [x]]
             self.items = [x for x in self.items if x not in spare]
             self._offer([item], Script(f"Analyse {data.name} with {using}").analyse(item, step), item.first_field)
 
@@ -127,9 +138,9 @@ class Workbench:
         def run(job: Job) -> list[tasks.Fitted]:
             if table is None:
                 steps = None if mode in ("time", "series") else [step]
-                return job.call(tasks.fit, data.series(job, steps), labels, mode)
+                return job.call(f"{_TRAINING}:fit", data.series(job, steps), labels, mode)
             with tempfile.TemporaryDirectory(prefix="hpst-", ignore_cleanup_errors=True) as scratch:
-                return job.call(tasks.fit_table, table, data.root.options, labels, mode, scratch)
+                return job.call(f"{_TRAINING}:fit_table", table, data.root.options, labels, mode, scratch)
 
         def show(fits: list[tasks.Fitted]) -> None:
             made = [prediction(data, Model(fitted, data, step, mode), step) for fitted in fits]
@@ -137,11 +148,6 @@ class Workbench:
 
         title = f"Fitting {labels[0] if len(labels) == 1 else f'{len(labels)} models'}"
         return self.jobs.start(title, run, show, failed, "keep best")
-
-    @property
-    def fit_data(self) -> Item:
-        data = self.chosen.data
-        return data.parent.data if isinstance(data, Predicted) else data
 
     def open_model(self, path: Path, ask_for_mesh: Callable[[Model], None], *, here: bool = False) -> Job:
         """Predict with a saved model at the chosen data. One with a mesh of its own takes that, unless `here`."""
@@ -174,45 +180,17 @@ class Workbench:
             item.result(item.nearest_step(step), job)
 
         def show(_: None) -> None:
-            self._offer([item], _predicting(item, step), "speed", always=True)
+            self._offer([item], predicting(item, step), "speed", always=True)
 
         return self.jobs.start(f"Predicting with {model.fitted.label}", run, show)
-
-    def redesign(self, changes: Mapping[str, float], *, follows: bool | None = None) -> None:
-        """Change some parameters of the design in view. The other models on that mesh follow, to be compared."""
-        if (design := self.design) is None:
-            return
-        step, model = design.nearest_step(self.viewer.step), design.surrogate
-        parameters = model.space.parameters(design.parameters_at(step) | dict(changes))
-        model.space.scaled_parameters(np.array(list(parameters.values())))  # refuses what the model cannot take
-        follows = design.follows if follows is None else follows
-        if follows and design.table:
-            step = cases.nearest_case(design.table, model, parameters, step)
-        for other in (x for x in self.items if isinstance(x, Designed) and x.parent is design.parent):
-            if other is design or (other.table and design.table):
-                other.parameters = other.surrogate.space.parameters(parameters)
-                other.step, other.follows = step, follows
-                for member in self.family(other):
-                    member.outdate()
-        self.viewer.go_to(step)
-
-    def record_design(self) -> None:
-        """For when the user has settled on one, since a drag passes hundreds."""
-        if design := self.design:
-            self.record(_predicting(design, self.viewer.step))
-
-    def match_case(self) -> None:
-        """Give the design in view the parameters of the case in view."""
-        if (design := self.design) and (own := design.case_parameters(self.viewer.step)):
-            self.redesign(own)
 
     def run_tool(self, name: str, options: Mapping[str, Any], then: Callable[[Result], None], failed: Failed) -> Job:
         self.record(Script(f"Run {name}").tool(name, options))
         return self.jobs.start(f"Running {name}", lambda job: job.call(tasks.run_tool, name, options), then, failed)
 
     def add(self, items: Sequence[Item], script: Script | None = None) -> None:
-        """Parents that were closed while the work ran come back, so that its result is not lost."""
-        self.items = list(dict.fromkeys([*self.items, *(member for item in items for member in item.lineage)]))
+        """What they are made from comes back if it was closed while the work ran, so that its result is not lost."""
+        self.items = list(dict.fromkeys([*self.items, *(member for item in items for member in item.makings)]))
         self.listed.emit()
         if script:
             self.record(script)
@@ -228,7 +206,7 @@ class Workbench:
 
     def family(self, item: Item) -> list[Item]:
         """The item, and all that was made from it."""
-        return [other for other in self.items if item in other.lineage]
+        return [other for other in self.items if item in other.makings]
 
     def remove(self, item: Item) -> None:
         gone = self.family(item)
@@ -259,22 +237,3 @@ class Workbench:
                     member.forget()
                 item.provider = provider
         self.viewer.refresh()
-
-
-def _predicting(item: Predicted, step: int) -> Script:
-    return Script(f"Predict with {item.name}").write(item, item.nearest_step(step), Path("prediction.vtu"))
-
-
-def is_sample(source: Source) -> bool:
-    return isinstance(source, str) and split_inline(source)[0] in host().records(Sample)
-
-
-def settled(source: str | os.PathLike[str]) -> str:
-    """The source, in a form that does not depend on the working folder."""
-    return str(source) if is_sample(source) else str(Path(source).expanduser().absolute())
-
-
-def remember(source: str, options: Mapping[str, Any] | None = None) -> None:
-    with suppress(HpstError):  # a home that cannot be written must not spoil opening a file
-        others = [entry for entry in load_settings().recent.items() if entry[0] != source]
-        change_settings(recent=plain(dict([(source, options or {}), *others][:_MOST_RECENT])))

@@ -7,8 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.errors import InputError
 from hpst_desktop.plugin.result import Result
@@ -16,10 +14,9 @@ from hpst_desktop.scenes.look import Look
 from hpst_desktop.scenes.scales import drawable_fields
 from hpst_desktop.showing import render_steps
 from hpst_desktop.staging import check_target, staged
-from hpst_desktop.workbench import tasks
 from hpst_desktop.workbench.bench import Workbench
-from hpst_desktop.workbench.items import Predicted
 from hpst_desktop.workbench.jobs import Job
+from hpst_desktop.workbench.predictions import Predicted
 from hpst_desktop.workbench.scripts import Script
 from hpst_desktop.writing import write, writer_for
 
@@ -60,6 +57,8 @@ def export_picture(bench: Workbench, path: Path, pixels: Array) -> Job:
         raise InputError(f"{path}: pictures are written as .png")
 
     def work(_: Job) -> None:
+        from PIL import Image
+
         with staged(path) as temporary:
             Image.fromarray(pixels).save(temporary)
 
@@ -114,7 +113,7 @@ def export_report(bench: Workbench, path: Path, label: str) -> Job:
         inputs = data.flow(step, job).origin.files
         check_target(path, inputs)
         with tempfile.TemporaryDirectory() as folder:
-            job.call(tasks.report, data.series(job, [step]), Path(folder), label)
+            job.call("hpst_desktop.workbench.training:report", data.series(job, [step]), Path(folder), label)
             with staged(path, inputs) as temporary:
                 shutil.copyfile(Path(folder) / "report.html", temporary)
 

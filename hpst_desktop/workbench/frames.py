@@ -17,8 +17,9 @@ from hpst_desktop.scenes.meshing import is_scattered_plane, triangles_of
 from hpst_desktop.scenes.scales import colouring_of, drawable_fields, unit_of
 from hpst_desktop.scenes.scene import arrange
 from hpst_desktop.scenes.spread import Threshold
-from hpst_desktop.workbench.items import Analysed, Designed, Item, Predicted
+from hpst_desktop.workbench.items import Analysed, Item
 from hpst_desktop.workbench.jobs import Job
+from hpst_desktop.workbench.predictions import Designed, Predicted
 from hpst_desktop.workbench.probing import line_curve, mark_layers, probed_rows
 
 _MANY_POINTS = 50_000

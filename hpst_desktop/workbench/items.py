@@ -5,7 +5,8 @@ import threading
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +23,13 @@ from hpst_desktop.host import host
 from hpst_desktop.learning.model_file import load_model
 from hpst_desktop.learning.surrogate import Surrogate
 from hpst_desktop.options import describe
-from hpst_desktop.plugin.records import Analysis, DesignModel
+from hpst_desktop.plugin.records import Analysis
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.reading import read_series
-from hpst_desktop.scenes.scales import Scales, colouring_of, drawable_fields
+from hpst_desktop.scenes.scales import Scales
 from hpst_desktop.workbench import cases, tasks
 from hpst_desktop.workbench.jobs import Job
 from hpst_desktop.workbench.wording import reworded
-from hpst_desktop.worker import Callback
 
 MODEL_SUFFIX = ".hpst"
 _KEPT_SAMPLES, _MOST_KEPT_STEPS = 500_000, 200
@@ -58,14 +58,23 @@ class _Recent:
 class Item(ABC):
     """Steps are always counted as in the data set at the root."""
 
+    adjustable = False  # whether sliders change its results
+
     def __init__(self, name: str, parent: "Item | None") -> None:
         self.name, self.parent = name, parent
+        self.inputs: Mapping[str, Item] = {}  # other entries that it takes, by the option that names them
         self.first_field: str | None = None  # that choosing it turns to; with none, the field in view stays
         self.forget()
 
     @property
     def lineage(self) -> list["Item"]:
         return [*(self.parent.lineage if self.parent else ()), self]
+
+    @property
+    def makings(self) -> list["Item"]:
+        """All that it is made from, each after its own makings, and then itself."""
+        direct = filter(None, [self.parent, *self.inputs.values()])
+        return list(dict.fromkeys([*(member for item in direct for member in item.makings), self]))
 
     @property
     def root(self) -> "Opened":
@@ -98,10 +107,10 @@ class Item(ABC):
 
     def frozen(self) -> "Item":
         """As it is now, for work that must not follow the sliders of a design."""
-        if self.parent is None or not any(isinstance(member, Designed) for member in self.lineage):
+        if self.parent is None or not any(member.adjustable for member in self.makings):
             return self
         twin = copy.copy(self)
-        twin.parent = self.parent.frozen()
+        twin.parent, twin.inputs = self.parent.frozen(), {name: x.frozen() for name, x in self.inputs.items()}
         twin.outdate()
         return twin
 
@@ -127,8 +136,13 @@ class Item(ABC):
         return self._overviews.get(step, lambda: self._overview(step, job))
 
     def series(self, job: Job, steps: Sequence[int] | None = None) -> Series:
-        chosen, whole = self.steps if steps is None else steps, self.root.opened()
+        whole = self.root.opened()
+        chosen = self.steps if steps is None else steps
         return Series([whole.times[step] for step in chosen], lambda index: self.flow(chosen[index], job), whole.timed)
+
+    def as_input(self, job: Job) -> Series | Surrogate:
+        """What an analysis gets for an option that names this entry in place of a file."""
+        return self.series(job)
 
     @abstractmethod
     def _make(self, step: int, job: Job) -> Result: ...
@@ -216,8 +230,11 @@ class Analysed(Item):
     parent: Item
 
     def __init__(self, parent: Item, using: str, options: Mapping[str, Any], only_step: int | None = None) -> None:
+        """An option that names a file may be given another entry."""
         super().__init__(using, parent)
-        self.using, self.options, self.only_step = using, dict(options), only_step
+        self.inputs = {name: value for name, value in options.items() if isinstance(value, Item)}
+        self.options = {name: value for name, value in options.items() if name not in self.inputs}
+        self.using, self.only_step = using, only_step
         self.provider = host().provider(Analysis, using)
         self._may_write = False
 
@@ -250,7 +267,9 @@ class Analysed(Item):
         options = {name: value for name, value in self.options.items() if self._may_write or name not in outputs}
         alone = self.root.table and not job.call(tasks.spans_the_series, self.using)  # a case has no before and after
         steps = [step] if alone else self.parent.steps
-        result = job.call(tasks.analyse, self.parent.series(job, steps), self.using, steps.index(step), options)
+        inputs = chain.from_iterable((name, item.as_input(job)) for name, item in self.inputs.items())
+        series = self.parent.series(job, steps)
+        result = job.call(tasks.analyse, series, self.using, steps.index(step), options, *inputs)
         self.first_field = next(iter(result.fields), None)
         return replace(result, notes=[reworded(str(note), declared) for note in result.notes])
 
@@ -272,135 +291,3 @@ class Swapped(Item):
         made = self.parent.result(step, job).fields if isinstance(self.parent, Analysed) else {}
         kept = {name: values for name, values in flow.fields.items() if name not in made}
         return Result(flow=replace(flow, velocity=flow.require(self.name), fields=kept))
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """A fitted model, and where it came from: a fit to an item, or a file."""
-
-    fitted: tasks.Fitted
-    data: Item | None = None
-    step: int = 0
-    mode: tasks.Mode = "step"
-    file: Path | None = None
-
-
-class Predicted(Item):
-    """A model's prediction at its parent's samples, or on a grid."""
-
-    parent: Item
-
-    def __init__(self, parent: Item, model: Model, step: int, grid: Sequence[int] = ()) -> None:
-        super().__init__(model.fitted.label + (f" on {'x'.join(map(str, grid))}" if grid else ""), parent)
-        self.model, self.step, self.grid = model, step, tuple(grid)
-
-    @property
-    def is_fit(self) -> bool:
-        return self.model.data is self.parent and not self.grid
-
-    @property
-    def steps(self) -> Sequence[int]:
-        return self.parent.steps if self._flow_model.space.timed else [self.parent.nearest_step(self.step)]
-
-    @property
-    def scores(self) -> dict[str, Any]:
-        return {name: x for name, x in self.model.fitted.scores.items() if name not in ("model", "divergence")}
-
-    def has_truth(self, step: int) -> bool:
-        """Whether the parent's flow is the one that it predicts."""
-        return not self.grid
-
-    @property
-    def _flow_model(self) -> Surrogate:
-        assert isinstance(self.model.fitted.surrogate, Surrogate)
-        return self.model.fitted.surrogate
-
-    def _make(self, step: int, job: Job) -> Result:
-        fitted, surrogate, at = self.model.fitted, self._flow_model, self.parent.series(job, [step])
-        if self.grid:
-            at = replace(at, load=lambda _: surrogate.grid(self.grid))
-        flow = job.call(tasks.predict, surrogate, at, 0)
-        if self.is_fit and fitted.held_out is not None and step == self.model.step:
-            if len(fitted.held_out) != len(flow):
-                raise InputError(f"{self.root.name} has changed since {fitted.label} was fitted to it")
-            flow = flow.with_fields({"held_out": fitted.held_out})
-        units = dict.fromkeys(("mae", "rmse"), flow.units.velocity)
-        units |= dict.fromkeys(("vorticity", "divergence"), flow.units.rate)
-        return Result(self.scores, flow.fields, units=units, notes=surrogate.notes, flow=flow)
-
-
-class Designed(Predicted):
-    """A design model's prediction on its parent's mesh, for parameters that the user may change."""
-
-    def __init__(
-        self, parent: Item, model: Model, step: int, parameters: Mapping[str, Any] | None = None, follows: bool = True
-    ) -> None:
-        super().__init__(parent, model, step)
-        assert isinstance(model.fitted.surrogate, DesignSurrogate)
-        self.surrogate, self.follows, self._token = model.fitted.surrogate, follows, uuid.uuid4().hex
-        self._spanned = False
-        middle = {
-            name: float(f"{(low + high) / 2:.12g}") if low < high else low
-            for name, (low, high) in self.surrogate.ranges.items()
-        }
-        own = self.case_parameters(step) if parameters is None else parameters
-        self.parameters = self.surrogate.space.parameters(own or middle)
-
-    @property
-    def table(self) -> CaseTable | None:
-        """The parent's, if that has the model's parameters."""
-        table = self.root.table if self.parent is self.root else None
-        return table if table and set(table.names) == set(self.surrogate.ranges) else None
-
-    @property
-    def steps(self) -> Sequence[int]:
-        return self.parent.steps if self.root.table else [self.parent.nearest_step(self.step)]
-
-    def case_parameters(self, step: int) -> dict[str, float] | None:
-        return cases.parameters_of(self.table, step) if self.table else None
-
-    def parameters_at(self, step: int) -> dict[str, float]:
-        """While the mesh follows the parameters, choosing another case takes that case's."""
-        own = self.case_parameters(step) if self.follows and step != self.step else None
-        return own or self.parameters
-
-    def has_truth(self, step: int) -> bool:
-        return self.case_parameters(step) in (None, self.parameters_at(step))
-
-    def caption(self, step: int) -> str:
-        if self.table and self.has_truth(step):
-            return self.root.caption(step)
-        mesh = [f"mesh of case {step}"] if self.table and self.surrogate.mesh is None else []
-        return "\n".join([*cases.spelled(self.parameters_at(step)), *mesh])
-
-    def _span_scales(self, step: int, job: Job) -> None:
-        """Hold each colour range wide enough for both ends of every slider."""
-        ends = [{name: end} for name, both in self.surrogate.ranges.items() for end in both if both[0] < both[1]]
-        scales = Scales()
-        for done, end in enumerate(ends):
-            job.report("Finding the colour ranges", done, len(ends))
-            result = Result(flow=replace(self._predict(step, self.parameters | end, job), fields={}))
-            for name in drawable_fields(result):
-                scales.widen(name, colouring_of(result, name))
-        self.scales.held |= scales.held
-
-    def _predict(self, step: int, parameters: Mapping[str, float], job: Job) -> Flow:
-        token, flow = (self._token, host().provider(DesignModel, self.surrogate.model)), self.parent.flow(step, job)
-        at = Series.numbered(1, lambda _: flow)
-        return job.call_resident(tasks.predict_design, token, Callback(lambda: self.surrogate), at, parameters)
-
-    def _make(self, step: int, job: Job) -> Result:
-        parameters = self.parameters_at(step)
-        if not (self._spanned or self.scales.held):
-            self._span_scales(step, job)
-        self._spanned = True
-        flow = self._predict(step, parameters, job)
-        if self.case_parameters(step) not in (None, parameters):  # the miss from another design is no error
-            flow = replace(flow, fields={})
-        units = dict.fromkeys(("vorticity", "divergence"), flow.units.rate)
-        return Result(self.scores, flow.fields, units=units, notes=flow.origin.notes, flow=flow)
-
-
-def prediction(parent: Item, model: Model, step: int, grid: Sequence[int] = ()) -> Predicted:
-    is_design = isinstance(model.fitted.surrogate, DesignSurrogate)
-    return Designed(parent, model, step) if is_design else Predicted(parent, model, step, grid)

@@ -6,9 +6,10 @@ import time
 from pathlib import Path
 
 from hpst_desktop.settings import home
-from hpst_desktop.workbench.bench import Workbench, remember
+from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.items import Opened
 from hpst_desktop.workbench.jobs import Job, Lane
+from hpst_desktop.workbench.recent import remember
 from hpst_desktop.workbench.workspace import SUFFIX, Workspace, load_workspace, save_workspace
 
 _KEPT_SESSIONS = 20

@@ -147,10 +147,9 @@ class Viewer:
             self._fetch(None)
         else:
             self._draw()
-            self._complete()
 
     def _complete(self) -> None:
-        """The default analysis follows a pause, so that it delays neither the first picture nor a drag through time."""
+        """The default analysis follows the picture and a pause, so that it delays neither that nor a drag in time."""
         if (content := self.content) and not (content.complete or self.playing or self._completing.busy):
 
             def work(job: Job) -> Content | None:
@@ -222,3 +221,4 @@ class Viewer:
             self.outlooks[frame.content.item.root] = replace(self.outlook, camera=frame.camera, look=look)
         self.frame = frame
         self.drawn.emit()
+        self._complete()

@@ -23,7 +23,8 @@ from hpst_desktop.scenes.camera import Camera
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.staging import staged
 from hpst_desktop.workbench.frames import Outlook
-from hpst_desktop.workbench.items import Analysed, Designed, Item, Model, Opened, Predicted, Swapped
+from hpst_desktop.workbench.items import Analysed, Item, Opened, Swapped
+from hpst_desktop.workbench.predictions import Designed, Model, Predicted
 from hpst_desktop.workbench.tasks import Fitted, Mode
 from hpst_desktop.writing import write
 
@@ -34,7 +35,7 @@ _DESCRIPTION = "workspace.json"
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
-    items: Sequence[Item]  # each after its parent
+    items: Sequence[Item]  # each after all that it is made from
     outlooks: Mapping[Item, Outlook]
     chosen: Item | None
 
@@ -84,6 +85,7 @@ def _described(
 ) -> dict[str, Any]:
     if isinstance(item, Analysed):
         own: dict[str, Any] = {"using": item.using, "options": item.options, "only_step": item.only_step}
+        own |= {"inputs": {name: places[other] for name, other in item.inputs.items()}} if item.inputs else {}
         return {"kind": "analysed", "parent": places[item.parent], **own}
     if isinstance(item, Predicted):
         own = {"model": models.index(item.model), "step": item.step, "grid": item.grid}
@@ -117,7 +119,8 @@ def _restored(description: Mapping[str, Any], archive: zipfile.ZipFile, folder: 
             outlooks[items[-1]] = _outlook(entry["view"])
         elif entry["kind"] == "analysed":
             only_step = None if entry["only_step"] is None else int(entry["only_step"])
-            items.append(Analysed(items[entry["parent"]], str(entry["using"]), entry["options"], only_step))
+            options = entry["options"] | {name: items[place] for name, place in entry.get("inputs", {}).items()}
+            items.append(Analysed(items[entry["parent"]], str(entry["using"]), options, only_step))
         elif entry["kind"] == "swapped":
             items.append(Swapped(items[entry["parent"]], str(entry["field"])))
         else:

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -31,6 +32,27 @@ def test_the_first_format_opens(tmp_path):
     outlook = workspace.outlooks[workspace.items[0]]
     assert [item.name for item in workspace.chosen.lineage] == ["wake", "validate", "velocity_validated"]
     assert (outlook.step, outlook.look.limits, outlook.look.arrows, outlook.camera.focus[0]) == (3, (-1, 1), True, 4)
+
+
+def test_a_stored_workspace_opens_whole():
+    """Its cases are inflow · (1 + 2x + 3y, x − 2y). It was saved in another folder."""
+    workspace = load_workspace(Path(__file__).parents[1] / "data" / "stored" / "workspace" / "study.hpstw")
+    data, validated, swapped, fit, grid, table, design = workspace.items
+    assert [item.parent for item in workspace.items] == [None, data, validated, swapped, swapped, None, table]
+    assert (workspace.chosen, design.parameters, validated.options) == (design, {"inflow": 2.5}, {"threshold": 3})
+    outlook = workspace.outlooks[data]
+    assert (outlook.look.limits, outlook.probe.tolist(), outlook.line[1].tolist()) == ((0, 9), [1, 0.5, 0], [2, 1, 0])
+    assert (fit.is_fit, fit.scores["r2"], grid.model, fit.scales.held["error"][0]) == (True, 1, fit.model, "magma")
+
+    job = Job("", pool := Pool(), "drop")
+    for item, samples, inflow in ((fit, 20, 1), (grid, 6, 1), (design, 20, 2.5)):
+        item.root.opened()
+        flow = item.flow(item.steps[-1], job)
+        x, y, _ = flow.positions.T
+        assert len(flow) == samples
+        np.testing.assert_allclose(flow.velocity[:, :2].T / inflow, [1 + 2 * x + 3 * y, x - 2 * y], atol=0.01)
+    assert (fit.flow(0, job).fields["held_out"].sum(), data.flow(0, job).units.length) == (4, "m")
+    pool.close()
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,11 @@
-import shlex
 import sys
 
 import numpy as np
 import pytest
 import pyvista as pv
 from qtpy.QtCore import Qt
-from user import PAPER
+from user import PAPER, ways_to_repeat
 
-from hpst_desktop.cli.main import main
 from hpst_desktop.workbench.cases import share_of, value_at
 
 INFLOWS = [1.0, 1.5, 2.0, 2.5, 3.0]
@@ -87,12 +85,8 @@ def test_a_table_is_fitted_and_the_field_follows_the_slider(start, tmp_path, mon
     user.menu("Export data", tmp_path / "out")
     exported = pv.read(tmp_path / "out.vtu")
     np.testing.assert_allclose(exported["velocity"][:, 0], 2.8 * (1 + exported.points[:, 1]), rtol=0.01)
-    script = user.bench.history[-1]
     monkeypatch.chdir(tmp_path)
-    for again in (
-        lambda: [main(shlex.split(line)[1:]) for line in script.shell.split(" &&\n")],
-        lambda: exec(script.python, {}),
-    ):
+    for again in ways_to_repeat(user.bench.history[-1]):
         (tmp_path / "out.vtu").unlink()
         again()
         np.testing.assert_allclose(pv.read(tmp_path / "out.vtu")["velocity"], exported["velocity"])
@@ -121,7 +115,8 @@ def test_the_mesh_follows_the_nearest_case_or_stays(user, tmp_path):
     user.drop(write_table(tmp_path, own_meshes=True))
     user.fit("design-gnn", steps="30")
     panel = user.desk.design
-    assert user.desk.models.rows()[0][-2] == "cases" and user.desk.fit.losses.curve
+    assert user.desk.models.rows()[0][-2] == "cases"
+    user.until(lambda: user.desk.fit.losses.curve)
     set_inflow(user, 1.6)
     assert "does not reshape" in panel.geometry_note.text() and "case 1," in panel.geometry_note.text()
     assert user.colour(1.4, 0.5) != PAPER and user.colour(1.7, 0.5) == PAPER
@@ -143,7 +138,7 @@ def test_the_mesh_follows_the_nearest_case_or_stays(user, tmp_path):
 
 def test_a_strangers_model_stops_resumes_and_stays_loaded(home, start, tmp_path):
     (home / "plugins" / "counting.py").write_text(COUNTING_MODEL)
-    user = start()
+    user = start(own_workers=True)
     fit_all(user, write_table(tmp_path), "counting", wait=False)
     user.until(lambda: user.desk.fit.losses.isVisible())
     user.click(user.desk.fit.stop)
@@ -152,7 +147,7 @@ def test_a_strangers_model_stops_resumes_and_stays_loaded(home, start, tmp_path)
 
     log, slider = home / "plugins" / "counting.log", user.desk.design.sliders["inflow"]
     before = len(log.read_text().splitlines())
-    for _ in range(60):
+    for _ in range(60):  # no event is handled between them, however slow the machine
         user.qtbot.keyClick(slider, Qt.Key_Left)
     user.wait()
     calls = np.loadtxt(log, int)
@@ -175,6 +170,7 @@ def test_only_a_table_of_cases_is_taken_for_one(user, tmp_path):
     rows = "".join(f"{x},{y},1,0\n" for x in range(4) for y in range(4))
     (tmp_path / "piv.csv").write_text(f"# from the file run.im7\nx,y,u,v\n{rows}")
     user.drop(tmp_path / "piv.csv")
+    user.reveal(user.desk.fit)
     assert user.entries == ["piv.csv"] and user.desk.fit.chooser.findText("rbf") >= 0
 
     table = write_table(tmp_path)

@@ -106,18 +106,19 @@ def hpst_tools(): return [Tool("shout", "Shouts.", shout, options=Options)]
     assert user.value(1, 0.5) == 5
     user.menu("Export data", tmp_path / "a.count")
     assert (tmp_path / "a.count").read_text() == "6"
-    tools = user.desk.tools
+    user.reveal(tools := user.desk.tools)
     tools.form.editors["words"].setPlainText("<i>a, b\nc")
     user.choose(tools.form.editors["case"], "title")
     user.click(tools.run)
     assert tools.result.text.toPlainText().split("\n") == ["<I>A, B", "C"]
 
 
-def test_nothing_is_loaded_from_a_data_folder(user, tmp_path, monkeypatch):
+def test_nothing_is_loaded_from_a_data_folder(start, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("plugin.py", "numpy.py", "sitecustomize.py", "hpst_physics.py"):
         (tmp_path / name).write_text("open('ran', 'w')")
     hpst.write(hpst.read("wake"), tmp_path / "a.vtu")
+    user = start(own_workers=True)
     user.drop(tmp_path, tmp_path / "plugin.py")
     user.show("vorticity")
     assert user.value(0.2, 0.6) < -1

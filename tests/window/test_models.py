@@ -34,11 +34,10 @@ def hpst_models():
 """
 
 
-@pytest.fixture
-def training(home, start):
+def training(home, start, model=SLOW_MODEL, **how):
     """A user whose fit runs until it is stopped."""
-    (home / "plugins" / "slow.py").write_text(SLOW_MODEL)
-    user = start()
+    (home / "plugins" / "slow.py").write_text(model)
+    user = start(**how)
     user.click(user.window.start_page.buttons["wake"])
     user.fit("slow", wait=False)
     user.until(lambda: user.desk.fit.losses.isVisible() and len(user.desk.fit.losses.curve.x) > 3)
@@ -120,32 +119,33 @@ def test_the_graph_network_trains_in_a_worker_and_shows_its_device(wake):
     assert wake.entries == ["wake", "edgeconv:epochs=12"]
 
 
-def test_the_window_answers_during_a_fit_and_stop_keeps_the_model(training):
-    assert "Training on abacus" in training.desk.fit.training.text()
-    training.show("above_threshold")
-    assert training.colour(1, 0) == NO
-    training.window.files.open("vortex-street:points=300")
-    training.wait()
-    training.click(training.desk.fit.stop)
-    training.finish()
-    assert training.entries == ["wake", "vortex-street:points=300", "slow"]
-    training.pick(training.desk.data, "slow")
-    assert training.bench.model.fitted.surrogate.provenance["stopped_early"]
+def test_the_window_answers_during_a_fit_and_stop_keeps_the_model(home, start):
+    user = training(home, start)
+    assert "Training on abacus" in user.desk.fit.training.text()
+    user.show("above_threshold")
+    assert user.colour(1, 0) == NO
+    user.window.files.open("vortex-street:points=300")
+    user.wait()
+    user.click(user.desk.fit.stop)
+    user.finish()
+    assert user.entries == ["wake", "vortex-street:points=300", "slow"]
+    user.pick(user.desk.data, "slow")
+    assert user.bench.model.fitted.surrogate.provenance["stopped_early"]
 
 
-def test_a_worker_that_is_killed_is_a_message_and_the_next_fit_works(training, home):
+def test_a_worker_that_is_killed_is_a_message_and_the_next_fit_works(home, start):
+    user = training(home, start)
     os.kill(int((home / "plugins" / "slow.pid").read_text()), signal.SIGKILL)
-    training.finish()
-    assert "out of memory" in training.desk.fit.banner.text
-    training.fit("mean")
-    assert training.entries == ["wake", "mean"]
+    user.finish()
+    assert "out of memory" in user.desk.fit.banner.text
+    user.fit("mean")
+    assert user.entries == ["wake", "mean"]
 
 
-def test_closing_mid_fit_keeps_the_model_and_leaves_no_process(training, home, start):
-    worker = int((home / "plugins" / "slow.pid").read_text())
-    training.quit()
+def test_closing_mid_fit_keeps_the_model_and_leaves_no_process(home, start):
+    training(home, start, own_workers=True).quit()
     with pytest.raises(ProcessLookupError):
-        os.kill(worker, 0)
+        os.kill(int((home / "plugins" / "slow.pid").read_text()), 0)
     user = start()
     user.pick(user.window.start_page.recent, "Session of")
     assert user.entries == ["wake", "slow"]
@@ -162,11 +162,7 @@ def test_closing_an_entry_with_models_asks_first(wake):
 
 
 def test_a_fit_that_will_not_stop_is_dropped_by_a_second_close(home, start):
-    (home / "plugins" / "slow.py").write_text(SLOW_MODEL.replace("not progress.cancelled", "True"))
-    user = start()
-    user.click(user.window.start_page.buttons["wake"])
-    user.fit("slow", wait=False)
-    user.until(user.desk.fit.losses.isVisible)
+    user = training(home, start, SLOW_MODEL.replace("not progress.cancelled", "True"))
     assert not user.window.close()
     assert user.window.close()
     with pytest.raises(ProcessLookupError):

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 import pyvista as pv
 from qtpy.QtCore import QPoint, QPointF, Qt
-from user import NO, PAPER, YES, nearest
+from user import NO, PAPER, YES, in_shell, nearest
 
 import hpst_desktop as hpst
+import truth
 
 WAKE = hpst.read_series("wake")
 INK, PATCH = [22, 24, 27], [224, 49, 49]
@@ -94,7 +95,7 @@ def test_dragging_moves_the_picture_and_the_wheel_zooms_at_the_pointer(wake):
     assert wake.count(PAPER) == hole
 
 
-def test_probe_line_and_history(wake, capsys):
+def test_probe_line_and_history(wake, tmp_path):
     panel, (row, place) = wake.desk.probe, nearest(WAKE[-1], 3, 0.5)
     wake.click(wake.canvas, wake.at(*place).toPoint())
     values = dict(panel.values.rows())
@@ -102,7 +103,7 @@ def test_probe_line_and_history(wake, capsys):
     wake.click(panel.over_time)
     times, speeds = panel.history.view.listDataItems()[0].getData()
     np.testing.assert_allclose([times, speeds], [WAKE.times, [flow.speed[row] for flow in WAKE]], rtol=1e-6)
-    exec(wake.bench.history[-1].python, copied := {})
+    exec(wake.bench.history[-1].python(), copied := {})
     np.testing.assert_allclose(copied["values"], speeds)
 
     wake.drag(wake.at(-1.5, 0.01), wake.at(2.5, 0.01), Qt.ShiftModifier)
@@ -110,15 +111,23 @@ def test_probe_line_and_history(wake, capsys):
     assert distances[-1] == pytest.approx(4)
     np.testing.assert_allclose(distances[np.isnan(speeds)][[0, -1]], [1, 2], atol=0.02)  # the cylinder
     assert speeds[0] == pytest.approx(WAKE[-1].speed[nearest(WAKE[-1], -1.5, 0.01)[0]], abs=0.02)
-    wake.menu("Copy the probe as Python")
-    exec(wake.clipboard, copied)
-    np.testing.assert_allclose([copied["distance"], copied["values"]], [distances, speeds])
-    assert float(capsys.readouterr().out.splitlines()[1]) == WAKE[-1].speed[row]
+    wake.menu("Copy the probe as a command line")
+    at_probe, *along_line = in_shell(wake.clipboard, tmp_path).splitlines()
+    assert float(at_probe) == WAKE[-1].speed[row]
+    np.testing.assert_allclose(np.loadtxt(along_line).T, [distances, speeds])
     wake.drag(wake.at(1, -0.1), wake.at(1, 0.1), Qt.ShiftModifier)
     wake.show("pressure")
     assert [panel.line.view.getAxis(side).autoSIPrefixScale for side in ("left", "bottom")] == [1, 1]  # small numbers
     wake.click(wake.canvas, wake.at(0, 0.2).toPoint())
     assert not panel.values.rows()
+
+
+def test_a_copied_table_keeps_its_numbers_and_no_name_becomes_a_formula(user):
+    user.window.files.open(hpst.Flow.from_arrays(truth.grid(), **{"=1+\t@a": np.full(20, -2.5)}))
+    user.wait()
+    user.click(user.canvas, user.at(1, 0.5).toPoint())
+    user.desk.probe.values.actions()[0].trigger()
+    assert user.clipboard.splitlines()[:2] == ["field\tvalue", "'=1+ @a\t-2.5"]
 
 
 def test_a_volume_has_a_slice_to_drag_and_an_isosurface(user, tmp_path):

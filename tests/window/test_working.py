@@ -1,23 +1,17 @@
 import json
-import os
 import shutil
-import subprocess
-import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+import pyvista as pv
 from PIL import Image
-from user import nearest
+from user import in_shell, nearest, ways_to_repeat
 
 import hpst_desktop as hpst
 import truth
-
-
-def in_shell(command, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    subprocess.run(["sh", "-c", command], cwd=folder, env={**os.environ, "PATH": path}, check=True, capture_output=True)
 
 
 @pytest.fixture
@@ -29,8 +23,9 @@ def short_wake(user, tmp_path):
 
 
 def test_every_analysis_and_model_has_a_form(user):
-    assert "Open a data set first" in user.desk.analysis.state.text()
-    for panel in (user.desk.analysis, user.desk.fit):
+    for panel, entry in ((user.desk.analysis, "Analyse"), (user.desk.fit, "Fit a model")):
+        user.menu(entry)
+        assert "Open a data set first" in panel.state.text()
         for name, record in panel.records().items():
             panel.chooser.setCurrentText(name)
             assert list(panel.form.editors) == list(record.options.__dataclass_fields__)
@@ -51,10 +46,63 @@ def test_an_analysis_follows_time_and_one_of_the_series_shows_its_curve(wake):
 
 def test_an_analysis_that_needs_a_series_says_so_before_it_is_run(user):
     user.window.files.open(hpst.read("wake"))
+    user.wait()
     user.choose(user.desk.analysis.chooser, "spectrum")
     user.until(lambda: "time steps, not 1" in user.desk.analysis.state.text())
     user.choose(user.desk.analysis.chooser, "audit")  # which takes a series too, but can do without
     assert user.desk.analysis.state.text() == "On data."
+
+
+def test_an_option_that_the_data_makes_necessary_is_asked_for_before_the_run(user):
+    flow, panel = hpst.Flow.from_arrays(truth.grid(), truth.velocity(truth.grid())), user.desk.analysis
+    for source, wanted in (
+        (replace(flow, viscosity=0.1), "On data."),
+        (flow.with_fields({"nu": np.full(len(flow), 0.1)}), "On data."),
+        (flow, "On data, this needs the kinematic viscosity; give it with “viscosity”"),
+    ):
+        user.window.files.open(source)
+        user.wait()
+        user.choose(panel.chooser, "pressure")
+        assert panel.state.text().startswith(wanted)
+    user.type(panel.form.editors["viscosity"], "0")
+    user.wait()
+    assert panel.state.text() == "On data."
+    user.window.files.open(hpst.Series.numbered(3, lambda _: flow))
+    user.wait()
+    assert "“time step” (Data ▸ Reopen with options), or use “steady”" in panel.state.text()
+
+
+def test_a_difference_takes_another_entry_as_it_was_read_or_fitted(user, start, tmp_path, monkeypatch):
+    points = truth.grid()
+    hpst.write(hpst.Flow.from_arrays(1000 * points, truth.velocity(points)), tmp_path / "piv.csv")
+    hpst.write(hpst.Flow.from_arrays(points, truth.velocity(points) + [3, 4]), tmp_path / "cfd.csv")
+    for name, unit in (("piv.csv", "mm"), ("cfd.csv", "m")):
+        user.window.files.open(tmp_path / name, {"length_unit": unit, "velocity_unit": "m/s"})
+        user.wait()
+    user.fit("linear")
+    panel = user.desk.analysis
+    user.choose(panel.chooser, "difference")
+    monkeypatch.chdir(tmp_path)
+    for this, other, bias in (("piv.csv", "cfd.csv ▸ linear", -3), ("cfd.csv", "piv.csv", 3)):
+        user.pick(user.desk.data, this)
+        user.choose(panel.form.editors["against"], other)
+        user.click(panel.run)
+        assert user.viewer.content.result["u_bias"] == pytest.approx(bias)
+        user.menu("Export data", tmp_path / "out")
+        for again in ways_to_repeat(user.bench.history[-1]):
+            (tmp_path / "out.vtu").unlink()
+            again()
+            np.testing.assert_allclose(pv.read(tmp_path / "out.vtu")["error"], 5)
+        (tmp_path / "out.vtu").unlink()
+
+    user.menu("Save the workspace", tmp_path / "study")
+    user.quit()
+    user = start()
+    user.drop(tmp_path / "study.hpstw")
+    assert user.viewer.content.result["v_bias"] == pytest.approx(4)
+    user.pick(user.desk.data, "piv.csv")
+    user.menu("Close the entry")
+    assert user.entries == ["cfd.csv", "linear"]
 
 
 def test_the_prover_has_a_panel_and_needs_no_data(user):

@@ -1,9 +1,17 @@
 """What a person does at the window, through real mouse and key events, and what they see."""
 
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent, QWheelEvent
 from qtpy.QtWidgets import QApplication, QCheckBox, QFileDialog, QInputDialog, QLineEdit, QMenu, QMessageBox, QTabWidget
+
+from hpst_desktop.cli.main import main
 
 PATIENCE = 180_000
 PAPER, NO, YES = [255, 255, 255], [223, 228, 234], [232, 89, 12]
@@ -172,6 +180,21 @@ class User:
     @property
     def clipboard(self):
         return QApplication.clipboard().text()
+
+
+def in_shell(command, folder):
+    """What it prints."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return subprocess.check_output(["sh", "-c", command], cwd=folder, env={**os.environ, "PATH": path}, text=True)
+
+
+def ways_to_repeat(script):
+    """Its commands, and its Python, each in this process."""
+
+    def commands():
+        assert not any(main(shlex.split(line)[1:]) for line in script.commands("POSIX shell").split(" &&\n"))
+
+    return commands, lambda: exec(script.python(), {})
 
 
 def nearest(flow, *point):
