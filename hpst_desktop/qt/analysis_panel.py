@@ -11,9 +11,11 @@ from hpst_desktop.qt.run_panel import RunPanel
 from hpst_desktop.qt.widgets import column, row
 from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.foresight import Forecast, foresee, specimen
+from hpst_desktop.workbench.frames import unused_velocity
 from hpst_desktop.workbench.items import Item
 from hpst_desktop.workbench.jobs import Job, Lane
 from hpst_desktop.workbench.predictions import Predicted
+from hpst_desktop.workbench.wording import sentence
 
 
 class AnalysisPanel(RunPanel):
@@ -24,23 +26,27 @@ class AnalysisPanel(RunPanel):
         self._asking = Lane(bench.jobs)
         self._asked: object = None
         self._forecast = Forecast()
-        parts = self.chooser, self.summary, (self._scroll, 1), self.banner, self.state, row(self.run, self.stop)
-        self.setLayout(column(*parts, margin=6))
+        parts = self.chooser, self.summary, (self._scroll, 1), self.banner, self.state, self.caution
+        self.setLayout(column(*parts, row(self.run, self.stop), margin=6))
 
     def obstacle(self) -> str:
         return super().obstacle() or ("" if self._bench.viewer.item else "Open a data set first.")
 
     def subject(self) -> str:
-        """What the data lacks does not bar the run, since only the analysis knows whether it can do without."""
-        data, content = self._bench.chosen.data, self._bench.viewer.content
-        if content and "speed" not in content.fields:
-            return f"{data.name} has no velocity, which most analyses need. Data ▸ Reopen with options can name it."
+        data = self._bench.chosen.data
         self._foresee(data)
-        of_one_step, lack = (self.form.reworded(x).rstrip(".") for x in self._forecast)
-        if of_one_step and len(data.steps) == 1:
-            return f"Not for {data.name}: {of_one_step}."
-        every = f"all {len(data.steps)} {'cases' if data.root.table else 'steps'} of {data.name}"
-        return f"On {every if of_one_step else self._bench.described(data)}{lack and f', {lack}'}."
+        if self._forecast.of_one_step and len(data.steps) > 1:
+            return f"On all {len(data.steps)} {'cases' if data.root.table else 'steps'} of {data.name}."
+        return f"On {self._bench.described(data)}."
+
+    def concern(self) -> str:
+        """What the data lacks does not bar the run, since only the analysis knows whether it can do without."""
+        chosen, content = self._bench.chosen, self._bench.viewer.content
+        if content and "speed" not in content.fields:
+            return "It has no velocity, which most analyses need. Data ▸ Reopen with options can name it."
+        if refusal := (len(chosen.data.steps) == 1 and self._forecast.of_one_step) or self._forecast.lack:
+            return sentence(self.form.reworded(refusal))
+        return "" if chosen.name == self.record.name else unused_velocity(content)
 
     def offers(self) -> dict[str, list[str]]:
         files = (option for option in self.form.options.values() if option.names == "file")

@@ -6,11 +6,10 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QListWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from hpst_desktop.formatting import shown
-from hpst_desktop.qt.widgets import column, label, silenced, tip
+from hpst_desktop.qt.widgets import button, column, label, silenced, tip
 from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.items import Analysed, Item, Opened
 from hpst_desktop.workbench.predictions import Predicted
-from hpst_desktop.workbench.viewer import Viewer
 
 
 class DataList(QTreeWidget):
@@ -58,14 +57,18 @@ def _described(item: Item) -> tuple[str, str]:
 
 
 class FieldList(QWidget):
-    def __init__(self, viewer: Viewer) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self._viewer = viewer
+        self._viewer = viewer = bench.viewer
+        self.use = button("Use as the velocity", bench.use_as_velocity, "Analyse and fit this field from here on.")
         self.names, self.summary = QListWidget(), label()
-        self.setLayout(column(self.names, self.summary))
+        self.setLayout(column(self.names, self.use, self.summary))
+        self.use.hide()
         self.summary.setContentsMargins(4, 0, 4, 2)
         self.names.currentTextChanged.connect(viewer.show_field)
         viewer.changed.connect(self._refresh)
+        for event in (viewer.changed, viewer.drawn):
+            event.connect(lambda: self.use.setVisible(viewer.shows_a_vector))
 
     def _refresh(self) -> None:
         viewer, content = self._viewer, self._viewer.content

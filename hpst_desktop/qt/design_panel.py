@@ -9,6 +9,7 @@ from hpst_desktop.designs.table import CaseTable
 from hpst_desktop.options import Option
 from hpst_desktop.qt.widgets import (
     Banner,
+    Caution,
     TextTable,
     button,
     column,
@@ -64,8 +65,7 @@ class DesignPanel(QWidget):
         self._design: Designed | None = None
         self.sliders: dict[str, QSlider] = {}
         self.numbers: dict[str, QLineEdit] = {}
-        self.banner, self.warnings, self.geometry_note = Banner(), label(), label()
-        self.warnings.setStyleSheet("color: #e67700")
+        self.banner, self.warnings, self.geometry_note = Banner(), Caution(), label()
         self.follow = QCheckBox("Follow the mesh of the nearest case")
         self.follow.setToolTip(tip("Without this, the mesh changes only when you choose another case."))
         self.match = button("Compare with this case", self._compare, "Take its parameters, and show the error.")
@@ -118,8 +118,7 @@ class DesignPanel(QWidget):
             show_number(self.numbers[name], parameters[name])
             with silenced(self.sliders[name]):
                 self.sliders[name].setValue(round(_NOTCHES * share_of(parameters[name], low, high)))
-        self.warnings.setText("\n".join(design.surrogate.space.warnings(parameters)))
-        self.warnings.setVisible(bool(self.warnings.text()))
+        self.warnings.say("\n".join(design.surrogate.space.warnings(parameters)))
         own_meshes = design.surrogate.mesh is None
         mesh = design.root.caption(step).replace("\n", ", ") if design.root.table else design.root.name
         self.geometry_note.setText(f"A slider does not reshape the body. The geometry is the mesh of {mesh}.")

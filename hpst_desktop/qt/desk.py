@@ -32,7 +32,7 @@ class Desk(QMainWindow):
         self._bench = bench
         self._viewer = viewer = bench.viewer
         self.canvas, self.time_bar = Canvas(viewer), TimeBar(viewer)
-        self.data, self.fields, self.display = DataList(bench), FieldList(viewer), DisplayPanel(viewer)
+        self.data, self.fields, self.display = DataList(bench), FieldList(bench), DisplayPanel(viewer)
         self.analysis, self.fit = AnalysisPanel(bench), FitPanel(bench)
         self.prover, self.tools = ProverPanel(bench), ToolPanel(bench)
         self.results, self.probe = ResultView(), ProbePanel(bench)

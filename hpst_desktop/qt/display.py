@@ -6,8 +6,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from hpst_desktop.errors import HpstError
-from hpst_desktop.showing import NO_OPENGL
+from hpst_desktop.errors import NO_OPENGL, HpstError
 
 _PACKAGES = (
     "libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 "

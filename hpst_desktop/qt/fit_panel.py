@@ -17,6 +17,7 @@ from hpst_desktop.qt.plot import Plot
 from hpst_desktop.qt.run_panel import RunPanel
 from hpst_desktop.qt.widgets import button, choice, column, label, refill, row, tip
 from hpst_desktop.workbench.bench import Workbench
+from hpst_desktop.workbench.frames import unused_velocity
 from hpst_desktop.workbench.jobs import Job
 from hpst_desktop.workbench.tasks import Mode
 
@@ -45,7 +46,7 @@ class FitPanel(RunPanel):
         self._choices = QFormLayout(verticalSpacing=4)
         self._choices.addRow("hold out", self.mode)
         self._choices.addRow("preset", self.presets)
-        setting = self.chooser, self.summary, self._choices, (self._scroll, 1), self.banner, self.state
+        setting = self.chooser, self.summary, self._choices, (self._scroll, 1), self.banner, self.state, self.caution
         self.setLayout(column(*setting, row(self.run, self.baselines, self.stop), self.training, self.losses, margin=6))
         self.losses.setFixedHeight(140)
         for widget in (self.training, self.losses):
@@ -74,6 +75,9 @@ class FitPanel(RunPanel):
             return f"To the {len(table)} cases of {table.path.name}, over {', '.join(table.names) or 'their shapes'}."
         all_steps = self._mode in ("time", "series")
         return f"To {self._bench.fit_data.name if all_steps else self._bench.described(self._bench.fit_data)}."
+
+    def concern(self) -> str:
+        return unused_velocity(self._bench.viewer.content)
 
     def start(self, options: Mapping[str, Any]) -> Job:
         return self._fit([self.label()])

@@ -168,7 +168,7 @@ class Menus:
             add("Predict on another &mesh…", files.predict_elsewhere, when=lambda: bench.model),
             add("Predict with a &saved model…", files.open_model, when=lambda: self._viewer.item),
             menu.addSeparator(),
-            add("&Use this field as the velocity", bench.use_as_velocity, when=self._shows_a_vector),
+            add("&Use this field as the velocity", bench.use_as_velocity, when=lambda: self._viewer.shows_a_vector),
             add("&Reopen with options…", files.reopen, when=lambda: self._viewer.item),
             add("&Close the entry", files.close_item, "Ctrl+W", when=lambda: self._viewer.item),
         ]
@@ -244,11 +244,6 @@ class Menus:
 
     def _one_flow(self) -> bool:
         return self._moving() and not (self._bench.table or self._bench.design)
-
-    def _shows_a_vector(self) -> bool:
-        frame = self._viewer.frame
-        values = frame.main.flow.fields.get(frame.look.field) if frame else None
-        return values is not None and values.shape[1:] in ((2,), (3,)) and not self._viewer.behind
 
     def _probed(self) -> bool:
         frame = self._viewer.frame

@@ -87,10 +87,12 @@ class OptionForm(QWidget):
             editor.lineEdit().returnPressed.connect(self.entered)
             access, changed = (editor.currentText, editor.setCurrentText), editor.currentTextChanged
         else:
-            editor = QLineEdit(placeholderText=", ".join(option.choices))
+            editor = QLineEdit()
             editor.returnPressed.connect(self.entered)
             access, changed = (editor.text, editor.setText), editor.textChanged
         line = editor.lineEdit() if isinstance(editor, QComboBox) else editor
+        if isinstance(line, QLineEdit):
+            line.setPlaceholderText(", ".join(option.choices) or option.help.partition("Default: ")[2].rstrip("."))
         if option.names in ("file", "output") and isinstance(line, QLineEdit):
             browse = line.addAction(self.style().standardIcon(QStyle.SP_DirOpenIcon), QLineEdit.TrailingPosition)
             browse.triggered.connect(partial(self._browse, option, line))

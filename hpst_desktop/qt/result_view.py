@@ -14,7 +14,7 @@ from hpst_desktop.qt.plot import Plot
 from hpst_desktop.qt.widgets import choice, column, holding, refill
 
 _MOST_ROWS = 100
-_NUMBER_PIXELS = 270  # what a name and its value take
+_LONGEST_UNBROKEN = 20  # characters of a value
 
 
 class ResultView(QSplitter):
@@ -46,8 +46,13 @@ class ResultView(QSplitter):
         self._show_curve()
         width = self.width() * (0.4 if result.curves and self.orientation() == Qt.Horizontal else 1)
         scrolled = self.text.verticalScrollBar().value()
-        self.text.setHtml(_page(result, max(int(width // _NUMBER_PIXELS), 1)))
+        self.text.setHtml(_page(result, max(int(width // self._number_width(result)), 1)))
         self.text.verticalScrollBar().setValue(scrolled)
+
+    def _number_width(self, result: Result) -> int:
+        """The pixels that the longest name and its value take, so that no name is broken."""
+        texts = (f"{name}MMM{value[:_LONGEST_UNBROKEN]}" for name, value in number_rows(result))
+        return max(map(self.fontMetrics().horizontalAdvance, texts), default=1)
 
     def _show_curve(self) -> None:
         self.plot.show_curve(self._result.curves.get(self.curves.currentText()) if self._result else None)

@@ -11,7 +11,7 @@ from hpst_desktop.host import host
 from hpst_desktop.options import NoOptions, describe
 from hpst_desktop.plugin.records import Record
 from hpst_desktop.qt.option_form import OptionForm
-from hpst_desktop.qt.widgets import Banner, button, choice, column, holding, label, refill, scrolling, tip
+from hpst_desktop.qt.widgets import Banner, Caution, button, choice, column, holding, label, refill, scrolling, tip
 from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.jobs import Job
 
@@ -24,7 +24,7 @@ class RunPanel(QWidget):
         super().__init__()
         self.job: Job | None = None
         self.chooser, self.summary, self.state, self.banner = choice(), label(), label(), Banner()
-        self.form = OptionForm(NoOptions)
+        self.form, self.caution = OptionForm(NoOptions), Caution()
         self.run, self.stop = button(self.verb, self._run), button("Stop", self._stop)
         self._bench, self._first, self._scroll = bench, first, scrolling()
         self._shown, self._typed = "", dict[str, dict[str, str]]()
@@ -48,6 +48,10 @@ class RunPanel(QWidget):
 
     def subject(self) -> str:
         """What it would run on."""
+        return ""
+
+    def concern(self) -> str:
+        """What may keep the run from giving what the user expects."""
         return ""
 
     def offers(self) -> dict[str, list[str]]:
@@ -112,4 +116,5 @@ class RunPanel(QWidget):
         self.stop.setEnabled(running)
         self.state.setText(obstacle or self.subject())
         self.state.setVisible(bool(self.state.text()))
+        self.caution.say("" if obstacle else self.concern())
         self.form.offer(self.offers())

@@ -22,7 +22,15 @@ class ToolPanel(RunPanel):
         super().__init__(bench)
         self.verdict, self.result = label(), ResultView(Qt.Vertical)
         self.verdict.hide()
-        parts = self.chooser, self.summary, (self._scroll, 3), self.state, row(self.run, self.stop), self.banner
+        parts = (
+            self.chooser,
+            self.summary,
+            (self._scroll, 3),
+            self.state,
+            self.caution,
+            row(self.run, self.stop),
+            self.banner,
+        )
         self.setLayout(column(*parts, self.verdict, (self.result, 3), margin=6))
 
     def records(self) -> Mapping[str, Record]:

@@ -43,6 +43,17 @@ def label(text: str = "", *, wrap: bool = True) -> QLabel:
     return made
 
 
+class Caution(QLabel):
+    """Text that the user should see before going on. With none, it takes no room."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.PlainText, wordWrap=True, visible=False, styleSheet="color: #e67700")
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setVisible(bool(text))
+
+
 def tip(text: str) -> str:
     """A tooltip that shows the text as it is, wrapped."""
     return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>" if text else ""

@@ -104,6 +104,13 @@ class Frame:
         return low, high
 
 
+def unused_velocity(content: Content | None) -> str:
+    """Work on an analysis's entry takes the data that was analysed, which after cleaning it is easily a surprise."""
+    made = content.result.fields if content and isinstance(content.item, Analysed) else {}
+    name = next((name for name, values in made.items() if name.startswith("velocity_") and np.ndim(values) == 2), "")
+    return name and f"To go on from {name} instead, click that field, and then Use as the velocity."
+
+
 def fetch(item: Item, step: int, name: str | None, job: Job) -> Content:
     """The default analysis is waited for only if the named field needs it, or if none is named."""
     item.root.opened()

@@ -4,7 +4,7 @@ import copy
 import threading
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -158,13 +158,13 @@ class Item(ABC):
         except Cancelled:
             raise
         except HpstError as error:  # a bare mesh is still worth seeing
-            return replace(own, notes=[*own.notes, str(error)])
+            return replace(own, notes=_worded([*own.notes, error], DEFAULT_ANALYSIS))
         new = {name: values for name, values in added.fields.items() if name not in flow.field_names}
         return replace(
             added,
             numbers={**own.numbers, **added.numbers},
             units={**{name: x for name, x in added.units.items() if name not in flow.fields}, **own.units},
-            notes=[*own.notes, *added.notes],
+            notes=_worded([*own.notes, *added.notes], DEFAULT_ANALYSIS),
             fields={**own.fields, **new},
             flow=flow.with_fields(new),
         )
@@ -271,7 +271,7 @@ class Analysed(Item):
         series = self.parent.series(job, steps)
         result = job.call(tasks.analyse, series, self.using, steps.index(step), options, *inputs)
         self.first_field = next(iter(result.fields), None)
-        return replace(result, notes=[reworded(str(note), declared) for note in result.notes])
+        return replace(result, notes=_worded(result.notes, self.using))
 
 
 class Swapped(Item):
@@ -291,3 +291,8 @@ class Swapped(Item):
         made = self.parent.result(step, job).fields if isinstance(self.parent, Analysed) else {}
         kept = {name: values for name, values in flow.fields.items() if name not in made}
         return Result(flow=replace(flow, velocity=flow.require(self.name), fields=kept))
+
+
+def _worded(notes: Iterable[object], using: str) -> list[str]:
+    analysis = host().records(Analysis).get(using)
+    return [reworded(str(note), describe(analysis.options) if analysis else {}) for note in notes]

@@ -66,6 +66,13 @@ class Viewer:
     def behind(self) -> bool:
         return self._fetching.busy or self._drawing.busy
 
+    @property
+    def shows_a_vector(self) -> bool:
+        """Other than the velocity."""
+        flow = self.content.result.flow if self.content else None
+        values = flow.fields.get(self.look.field) if flow else None
+        return values is not None and values.shape[1:] in ((2,), (3,))
+
     def select(self, item: Item | None, field: str | None = None, **outlook: Any) -> None:
         if item is not self.item:
             self.item, self.content, self.playing = item, None, False

@@ -14,5 +14,9 @@ def reworded(message: str, options: Mapping[str, Option]) -> str:
     return re.sub(r"--[\w-]+", lambda flag: captions.get(flag[0], flag[0]), message).replace("”=", "” ")
 
 
+def sentence(message: str) -> str:
+    return f"{message[:1].upper()}{message[1:].rstrip('.')}."
+
+
 def _caption(option: Option) -> str:
     return f"“{option.name.replace('_', ' ')}”"

@@ -14,11 +14,16 @@ from hpst_desktop.plugin import *
 def hpst_samples(): return [Sample("mine", "Mine.", lambda: Flow.from_arrays([[0, 0], [1, 0], [0, 1]], [[1, 0]] * 3))]
 """
 QUITTING = """
+import sys
 from hpst_desktop.qt import launch
 def run(*given):
     application, window = launch.start(*given)
     viewer = window.bench.viewer
-    viewer.drawn.connect(lambda: print("drew", len(viewer.frame.main.flow), len(viewer.steps), flush=True) or window.close())
+    def drawn():
+        early = {"pyqtgraph", "scipy", "numba", "polars", "optuna", "hpst_desktop.workbench.training"} & set(sys.modules)
+        print("drew", len(viewer.frame.main.flow), len(viewer.steps), "after importing", sorted(early), flush=True)
+        window.close()
+    viewer.drawn.connect(drawn)
     application.exec()
 """
 
@@ -29,7 +34,7 @@ def run(*given):
         ("import sys, quitting; from hpst_desktop.cli.main import main; quitting.launch.launch = quitting.run\n"
          "sys.exit(main(['--plugin', 'mine.py', 'view', 'mine']))", "drew 3 1"),
         ("import os, sys, hpst_desktop as hpst; from hpst_desktop.worker import Worker; sys.path.append(os.getcwd())\n"
-         "Worker().call('quitting:run', hpst.read_series('wake'), {})", "drew 3024 80"),
+         "Worker().call('quitting:run', hpst.read_series('wake'), {})", "drew 3024 80 after importing []"),
     ],
     ids=["a plugin's sample from the command line", "a series from Python"],
 )  # fmt: skip

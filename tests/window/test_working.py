@@ -48,28 +48,28 @@ def test_an_analysis_that_needs_a_series_says_so_before_it_is_run(user):
     user.window.files.open(hpst.read("wake"))
     user.wait()
     user.choose(user.desk.analysis.chooser, "spectrum")
-    user.until(lambda: "time steps, not 1" in user.desk.analysis.state.text())
+    user.until(lambda: "time steps, not 1" in user.desk.analysis.caution.text())
     user.choose(user.desk.analysis.chooser, "audit")  # which takes a series too, but can do without
-    assert user.desk.analysis.state.text() == "On data."
+    assert not user.desk.analysis.caution.isVisible()
 
 
 def test_an_option_that_the_data_makes_necessary_is_asked_for_before_the_run(user):
     flow, panel = hpst.Flow.from_arrays(truth.grid(), truth.velocity(truth.grid())), user.desk.analysis
     for source, wanted in (
-        (replace(flow, viscosity=0.1), "On data."),
-        (flow.with_fields({"nu": np.full(len(flow), 0.1)}), "On data."),
-        (flow, "On data, this needs the kinematic viscosity; give it with “viscosity”"),
+        (replace(flow, viscosity=0.1), ""),
+        (flow.with_fields({"nu": np.full(len(flow), 0.1)}), ""),
+        (flow, "This needs the kinematic viscosity; give it with “viscosity”"),
     ):
         user.window.files.open(source)
         user.wait()
         user.choose(panel.chooser, "pressure")
-        assert panel.state.text().startswith(wanted)
+        assert panel.caution.text().partition(",")[0] == wanted
     user.type(panel.form.editors["viscosity"], "0")
     user.wait()
-    assert panel.state.text() == "On data."
+    assert not panel.caution.isVisible()
     user.window.files.open(hpst.Series.numbered(3, lambda _: flow))
     user.wait()
-    assert "“time step” (Data ▸ Reopen with options), or use “steady”" in panel.state.text()
+    assert "“time step” (Data ▸ Reopen with options), or use “steady”" in panel.caution.text()
 
 
 def test_a_difference_takes_another_entry_as_it_was_read_or_fitted(user, start, tmp_path, monkeypatch):
@@ -134,8 +134,10 @@ def test_a_copied_command_and_copied_python_repeat_a_chain_of_work(short_wake, t
     user, target = short_wake, tmp_path / "-out; echo.vtu"
     user.menu("Previous step")
     user.analyse("validate", threshold="0.5")
+    user.reveal(user.desk.fit)
+    assert "To go on from velocity_validated" in user.desk.fit.caution.text() and not user.desk.fields.use.isVisible()
     user.show("velocity_validated")
-    user.menu("Use this field as the velocity")
+    user.click(user.desk.fields.use)
     user.fit("knn", k="3")
     user.menu("Export data", target)
     expected = hpst.read(target).velocity

@@ -9,7 +9,17 @@ from pathlib import Path
 import numpy as np
 from qtpy.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent, QMouseEvent, QWheelEvent
-from qtpy.QtWidgets import QApplication, QCheckBox, QFileDialog, QInputDialog, QLineEdit, QMenu, QMessageBox, QTabWidget
+from qtpy.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QInputDialog,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QTabWidget,
+)
 
 from hpst_desktop.cli.main import main
 
@@ -72,6 +82,7 @@ class User:
 
     def type(self, editor, text, *, enter=False):
         self.reveal(editor)
+        editor = editor.lineEdit() if isinstance(editor, QComboBox) else editor
         editor.selectAll()
         self.qtbot.keyClick(editor, Qt.Key_Delete)
         self.qtbot.keyClicks(editor, text)
