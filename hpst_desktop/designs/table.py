@@ -18,6 +18,8 @@ from hpst_desktop.errors import InputError
 LARGEST_TABLE = 16 << 20  # bytes
 _SEPARATORS = ",;\t| "
 _REMARKS = ("comment", "comments", "description", "note", "notes", "remark", "remarks")
+_COMMENT = r"#(?!N/A|[A-Z/0]+[!?])"  # and no spreadsheet's error value, such as #DIV/0!
+_GROUPING_SPACE = r"(?<=\d)\s(?=\d{3}(?!\d))"
 _THOUSANDS = r"[-+−]?[1-9]\d{0,2}[.,]\d{3}"
 
 
@@ -70,11 +72,13 @@ def _cells(source: Path) -> tuple[list[str], dict[int, list[str]], str]:
     counts = Counter(map(str.lower, header))
     if repeated := [name for name in header if name and counts[name.lower()] > 1]:
         raise InputError(f"there are two columns named '{repeated[0]}'")
-    rows = {line: row for line, row in enumerate(cells, start + 2) if any(row) and not row[0].startswith("#")}
+    rows = {line: row for line, row in enumerate(cells, start + 2) if any(row) and not re.match(_COMMENT, row[0])}
     for line, row in rows.items():
         if any(row[len(header) :]):
             raise InputError(f"line {line} has {len(row)} cells, but the header has {len(header)}")
         row += [""] * (len(header) - len(row))
+    if start + 2 in rows and _are_units(rows[start + 2], header.index("file")):
+        del rows[start + 2]
     if not rows:
         raise InputError("it lists no cases")
     return header, rows, separator
@@ -90,6 +94,10 @@ def _find_header(lines: Sequence[str]) -> tuple[int, str]:
     raise InputError("there is no column named 'file'")
 
 
+def _are_units(row: Sequence[str], file_column: int) -> bool:
+    return not row[file_column].strip("[]()-") and all(math.isnan(_number(cell)) for cell in row)
+
+
 def _case_file(folder: Path, line: int, cell: str) -> Path:
     path = folder / Path(cell.replace("\\", "/")).expanduser()
     if not cell or not os.path.exists(path):  # noqa: PTH110 - false, and no error, for a name that is too long
@@ -99,7 +107,7 @@ def _case_file(folder: Path, line: int, cell: str) -> Path:
 
 def _number(cell: str) -> float:
     try:
-        return float(cell.replace("−", "-").replace(",", "."))
+        return float(re.sub(_GROUPING_SPACE, "", cell).replace("−", "-").replace(",", "."))
     except ValueError:
         return math.nan
 

@@ -39,7 +39,7 @@ def load_model(path: str | os.PathLike[str]) -> Surrogate | DesignSurrogate:
     source = Path(path).expanduser()
     stored, arrays = read_container(source)
     with as_damage(source):
-        common = {name: stored[name] for name in _COMMON} | {"files": (source,)}
+        common: dict[str, Any] = {"files": (source,), **{name: stored[name] for name in _COMMON}}
         axes, units = np.array(stored["axes"]), Units(**stored["units"])
         if stored.get("kind") == DESIGN:
             return DesignSurrogate(**common, **design_fields(stored, arrays, axes, units))
