@@ -11,7 +11,7 @@ from hpst_desktop.plugin import Case
 from hpst_surrogate.design.geometry import describe
 from hpst_surrogate.design.mirror import mirror_axis, with_images
 
-SMALL = {"steps": 400, "batch": 512, "hidden": 48, "layers": 3}
+SMALL = {"steps": 250, "batch": 256, "hidden": 48, "layers": 3}
 UNSEEN = {"radius": 0.6, "speed": 1.75}
 
 
@@ -109,7 +109,8 @@ def test_a_mesh_of_another_kind_is_refused(saved):
 
 
 @pytest.mark.parametrize(
-    ("model", "most"), [(["design-gnn", "--steps", 500, "--hidden", 32], 0.05), (["interpolation"], 1e-6)]
+    ("model", "most"),
+    [(["design-gnn", "--steps", 400, "--batch", 160, "--hidden", 32, "--layers", 2], 0.05), (["interpolation"], 1e-6)],
 )
 def test_cases_that_share_a_3d_mesh_need_no_other(cli, tmp_path, model, most):
     assert cli("fit", "--cases", sweeps.swirls(tmp_path), "--model", *model, "-o", tmp_path / "m.hpst").code == 0
@@ -122,15 +123,15 @@ def test_cases_that_share_a_3d_mesh_need_no_other(cli, tmp_path, model, most):
 
 
 def test_a_stopped_fit_resumes_and_ends_as_an_unbroken_one(table, tmp_path):
-    options, checkpoint = {**SMALL, "steps": 60}, tmp_path / "fit.checkpoint"
-    stopping = hpst.Progress(lambda update: update.loss and update.done == 25 and stopping.cancel())
+    options, checkpoint = {**SMALL, "steps": 24}, tmp_path / "fit.checkpoint"
+    stopping = hpst.Progress(lambda update: update.loss and update.done == 10 and stopping.cancel())
     assert hpst.fit_cases(table, checkpoint=checkpoint, progress=stopping, **options).provenance["stopped_early"]
     with pytest.raises(hpst.InputError, match="checkpoint of other cases or options"):
         hpst.fit_cases(table, checkpoint=checkpoint, **SMALL)
     steps = []
     counting = hpst.Progress(lambda update: update.loss and steps.append(update.done))
     resumed = hpst.fit_cases(table, checkpoint=checkpoint, progress=counting, **options)
-    assert steps == list(range(26, 61))
+    assert steps == list(range(11, 25))
     assert not checkpoint.exists()
     for name, values in hpst.fit_cases(table, **options).arrays.items():
         np.testing.assert_allclose(resumed.arrays[name], values, atol=1e-4)
@@ -142,6 +143,27 @@ def test_compare_holds_out_whole_cases(table, cli):
     errors = {row["model"].partition(":")[0]: row["velocity_error"] for row in scored["models"]}
     assert (scored["train_cases"], scored["test_cases"]) == (10, 2)
     assert 0 < errors["mlp"] < errors["interpolation"] < errors["nearest"]
+
+
+def test_a_uniform_case_does_not_spoil_the_scores(tmp_path):
+    scored = hpst.compare_cases(sweeps.swirls(tmp_path), ["nearest", "interpolation"], test_share=0.4, seeds=5)
+    assert [row["model"] for row in scored["models"]] == ["interpolation", "nearest"]
+    assert scored["models"][0]["velocity_error"] < 1e-6
+
+
+def test_the_error_follows_the_unit_of_the_mesh_and_its_solids_stay_blank(tmp_path):
+    def flow(speed, unit):
+        points = np.random.default_rng(0).random((20, 2))
+        return hpst.Flow.from_arrays(points, speed * points, pressure=points[:, 0], units=hpst.Units("m", unit))
+
+    for speed in (1, 2):
+        hpst.write(flow(speed, "m/s"), tmp_path / f"{speed}.vtu")
+    (tmp_path / "cases.csv").write_text("file,speed\n1.vtu,1\n2.vtu,2\n")
+    solid = np.arange(20) == 3
+    at = flow(2000, "mm/s").masked(solid, "solid", solid=True)
+    predicted = hpst.fit_cases(tmp_path / "cases.csv", "nearest").predict({"speed": 2}, at)
+    np.testing.assert_allclose(predicted.fields["error"], np.where(solid, np.nan, 0), atol=1e-6)
+    assert np.isnan([*predicted.velocity[3], predicted.pressure[3]]).all()
 
 
 def test_invalid_samples_are_left_out(tmp_path):

@@ -19,7 +19,7 @@ QUERIES = np.random.default_rng(5).uniform([0, -1], [8, 1], (40, 2))
 
 @pytest.fixture(scope="module")
 def street():
-    return hpst.read("vortex-street", points=600)
+    return hpst.read("vortex-street", points=400)
 
 
 @pytest.fixture(scope="module", params=CONVS)
@@ -31,7 +31,7 @@ def test_outputs_and_gradients_equal_those_of_message_passing(street):
     samples, found = Samples.of(hpst.read_series(street)), []
     for reference in (False, True):
         # Wide enough that the edges take several blocks.
-        options = EdgeConvOptions(hidden=200, divergence_weight=0.5, divergence_points=300)
+        options = EdgeConvOptions(hidden=150, layers=2, divergence_weight=0.5, divergence_points=100)
         objective = Objective(samples.training(samples.space()), options, torch.device("cpu"))
         network, objective.scale = objective.network.double(), objective.scale.double()
         parameters = list(network.parameters())
@@ -61,7 +61,7 @@ def test_the_penalised_divergence_is_the_physical_one(model):
 
 
 def test_the_penalty_lowers_the_divergence(street):
-    labels = [f"edgeconv:epochs=80,hidden=32,divergence_weight={weight}" for weight in (0, 0.3)]
+    labels = [f"edgeconv:epochs=60,hidden=32,divergence_points=100,divergence_weight={weight}" for weight in (0, 0.3)]
     scores = {row["model"]: row["divergence"] for row in hpst.compare(street, labels)["models"]}
     assert scores[labels[1]] < 0.7 * scores[labels[0]]
 

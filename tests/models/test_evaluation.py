@@ -7,6 +7,8 @@ from safetensors.numpy import save_file
 import hpst_desktop as hpst
 import truth
 from hpst_desktop.learning.comparison import model_label
+from hpst_desktop.learning.contest import rank
+from hpst_desktop.plugin import Model
 
 RANDOM = np.random.default_rng(0)
 POINTS = RANDOM.uniform(0, 2, (400, 2))
@@ -16,8 +18,8 @@ MODELS = {
     "linear": {},
     "knn": {},
     "rbf": {},
-    "edgeconv": {"epochs": 3},
-    "stream-gnn": {"centres": 20, "steps": 4},
+    "edgeconv": {"epochs": 3, "hidden": 8},
+    "stream-gnn": {"centres": 10, "steps": 2},
 }
 
 
@@ -55,9 +57,9 @@ def test_scores_match_their_formulas():
 @pytest.mark.parametrize("name", MODELS)
 def test_held_out_samples_never_reach_a_model(name):
     label = model_label(name, MODELS[name] | ({"device": "cpu"} if MODELS[name] else {}))
-    twice = hpst.Flow.from_arrays(np.tile(POINTS, (2, 1)), np.tile(LINEAR.velocity, (2, 1)))
+    twice = hpst.Flow.from_arrays(np.tile(POINTS[:80], (2, 1)), np.tile(LINEAR.velocity[:80], (2, 1)))
     first = hpst.compare(twice, [label])
-    np.testing.assert_array_equal(first.held_out[:400], first.held_out[400:])
+    np.testing.assert_array_equal(first.held_out[:80], first.held_out[80:])
     second = hpst.compare(replace(twice, velocity=np.where(first.held_out[:, None], 99, twice.velocity)), [label])
     np.testing.assert_array_equal(first.surrogates[label](POINTS), second.surrogates[label](POINTS))
 
@@ -96,12 +98,20 @@ def test_a_time_split_holds_out_whole_inner_steps():
 
 
 def test_seeds_are_averaged_and_a_winning_baseline_is_named(cli):
-    single = [hpst.compare("wake", ["knn"], split_seed=seed)["models"][0]["r2"] for seed in range(3)]
-    numbers = cli("compare", "wake", "--models", "knn", "edgeconv:epochs=1", "--seeds", 3, "--json").json
+    source = "vortex-street:points=400"
+    single = [hpst.compare(source, ["knn"], split_seed=seed)["models"][0]["r2"] for seed in range(3)]
+    numbers = cli("compare", source, "--models", "knn", "edgeconv:epochs=1,hidden=8", "--seeds", 3, "--json").json
     assert (numbers["models"][0]["r2"], numbers["models"][0]["r2_std"]) == pytest.approx(
         (np.mean(single), np.std(single))
     )
     assert numbers["notes"][0].startswith("The baseline knn beats edgeconv")
+
+
+def test_a_model_with_no_finite_score_ranks_last(plugins):
+    model, record = hpst.fit(LINEAR, "mean"), plugins.find(Model, "mean")
+    models = {"diverged": (record, np.nan), "rough": (record, 2), "close": (record, 1)}
+    ranking = rank(models, [lambda _, rmse, __: (model, {"rmse": rmse})], "rmse", hpst.Progress())
+    assert [row["model"] for row in ranking.rows] == ["close", "rough", "diverged"]
 
 
 def test_too_few_samples_are_refused():

@@ -55,7 +55,7 @@ def test_one_step_that_needs_all_memory_is_unknown():
 
 
 def test_the_time_limit_ends_a_search():
-    assert "time limit" in hpst.prove("A^1000 = A^999 @ A", seconds=0.5).notes[0]
+    assert "time limit" in hpst.prove("A^1000 = A^999 @ A", seconds=0.2).notes[0]
 
 
 def test_a_long_search_can_be_cancelled():
@@ -71,5 +71,6 @@ def test_a_claim_too_large_to_expand_may_still_be_refuted(tmp_path):
 
 
 def test_a_claim_at_the_limits_is_decided_and_certified(tmp_path):
-    claim = nested("({})", f"{SUM}^8" + " + a" * 235, 45) + f" = 235 * a + ({SUM}^4)^2"
+    """Its degree sends it to the child process."""
+    claim = nested("({})", f"b^200 * {SUM}^4" + " + a" * 235, 45) + f" = 235 * a + (b^100 * {SUM}^2)^2"
     assert hpst.prove(claim, certificate=tmp_path / "a.json", seconds=120)["verdict"] == "proved"

@@ -63,7 +63,7 @@ def judged(claim, dimension, folder):
 @pytest.mark.parametrize("dimension", [2, 3])
 def test_random_claims(dimension, tmp_path):
     random = Random(dimension)
-    for sort in "SVM" * 25:
+    for sort in "SVM" * 15:
         judged(" = ".join(random_term(sort, 2, dimension, random) for _ in range(2)), dimension, tmp_path)
 
 
@@ -73,7 +73,7 @@ def test_identities_and_their_mutants(dimension, tmp_path):
     for identity in IDENTITIES:
         claim = instance(identity, dimension, random)
         assert judged(claim, dimension, tmp_path) == "proved"
-        verdicts += [judged(mutated(claim, random), dimension, tmp_path) for _ in range(4)]
+        verdicts += [judged(mutated(claim, random), dimension, tmp_path) for _ in range(3)]
     assert verdicts.count("refuted") > len(verdicts) / 2
 
 

@@ -185,11 +185,11 @@ def test_a_proof_from_hypotheses_that_no_known_field_meets_says_so():
     ],
 )
 def test_a_true_claim_beyond_the_laws_is_never_refuted(line):
-    assert prove(line, seconds=0.5)["verdict"] in ("unknown", "proved")
+    assert prove(line, seconds=0.25)["verdict"] in ("unknown", "proved")
 
 
 def test_a_false_claim_with_no_polynomial_counterexample_is_never_proved():
-    assert prove("f = 0; dx(f) = f", seconds=0.5)["verdict"] in ("unknown", "refuted")
+    assert prove("f = 0; dx(f) = f", seconds=0.25)["verdict"] in ("unknown", "refuted")
 
 
 @pytest.mark.parametrize(
