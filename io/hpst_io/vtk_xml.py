@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from vtkmodules import vtkIOXML
-
 from hpst_desktop.plugin import Flow, InputError, ReadOptions, flow_from_vtk
+from hpst_io import vtu_binary
 from hpst_io.files import check_claim, existing, with_files
-from hpst_io.vtk_pipeline import output_of
 
 _HEADER_BYTES = 1 << 16
 _BEST_COMPRESSION = 8000  # LZMA's, on constant data
@@ -29,6 +27,12 @@ def read(path: Path, options: ReadOptions) -> Flow:
 def load(path: Path) -> tuple[Any, list[Path]]:
     """The data set, and the other files that it was made of. The content decides its type, not the suffix."""
     kind, pieces = _inspect(path, depth=0)
+    if kind == "UnstructuredGrid" and vtu_binary.is_packed(_header(path)) and (grid := vtu_binary.unpacked(path)):
+        return grid, pieces
+    from vtkmodules import vtkIOXML
+
+    from hpst_io.vtk_pipeline import output_of
+
     reader_class = getattr(vtkIOXML, f"vtkXML{_READERS.get(kind, kind)}Reader", None)
     if reader_class is None:
         raise InputError(f"VTK files of type '{kind}' cannot be read")
@@ -37,9 +41,14 @@ def load(path: Path) -> tuple[Any, list[Path]]:
     return output_of(reader), pieces
 
 
-def _inspect(path: Path, depth: int) -> tuple[str, list[Path]]:
+def _header(path: Path) -> str:
+    """The start of the file, up to any appended data."""
     with path.open("rb") as file:
-        header = file.read(_HEADER_BYTES).partition(b"<AppendedData")[0].decode(errors="replace")
+        return re.sub(rb"(?s)(<AppendedData[^>]*>).*", rb"\1", file.read(_HEADER_BYTES)).decode(errors="replace")
+
+
+def _inspect(path: Path, depth: int) -> tuple[str, list[Path]]:
+    header = _header(path)
     root = re.search(r"<VTKFile[^>]*?\stype\s*=\s*[\"'](\w+)", header)
     if not root:
         raise InputError("this is not a VTK XML file" if not depth else f"its piece {path.name} is not a VTK XML file")
