@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+NO_OPENGL = "drawing needs OpenGL 3.2; on Debian or Ubuntu: apt install libgl1 libegl1 libglx-mesa0 libgl1-mesa-dri"
+
 
 class HpstError(Exception):
     """A failure whose message is written for the user."""

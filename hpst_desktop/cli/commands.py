@@ -1,5 +1,6 @@
 """What each command does. Each returns the result to print, if any."""
 
+import sys
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
@@ -74,7 +75,9 @@ def analyze(arguments: Namespace) -> Result:
 def render(arguments: Namespace) -> Result:
     data, look = _data(arguments), given(arguments, Look)
     with progress_bar() as progress:
-        return Result({"wrote": hpst.render(data, arguments.output, width=arguments.width, progress=progress, **look)})
+        # Another plugin may have brought torch, which must not share a process with OpenGL.
+        settings = {"width": arguments.width, "here": "torch" not in sys.modules, "progress": progress}
+        return Result({"wrote": hpst.render(data, arguments.output, **settings, **look)})
 
 
 def fit(arguments: Namespace) -> Result:

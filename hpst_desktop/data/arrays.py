@@ -1,6 +1,7 @@
 """The array type used throughout, and the means to share one safely."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,12 @@ def read_only(values: npt.ArrayLike) -> Array:
 def three_wide(values: Array) -> Array:
     """Vectors of shape (N, 3), with zeros for the components that are absent."""
     return values if values.shape[1] == 3 else np.pad(values, ((0, 0), (0, 3 - values.shape[1])))
+
+
+@lru_cache(maxsize=4)
+def some_rows(count: int, most: int = 50_000) -> Array | slice:
+    """All of a few rows, and of many a random choice, since a stride can fall in step with a grid."""
+    return slice(None) if count <= most else read_only(np.sort(np.random.default_rng(0).integers(count, size=most)))
 
 
 def floating(values: npt.ArrayLike) -> Array:

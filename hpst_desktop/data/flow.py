@@ -140,9 +140,10 @@ class Flow:
 
     def _find_frame(self) -> Frame:
         frame = find_frame(self.mesh.points, allow_two_layers=True)
-        if frame.dimension == 3 and self.location == "cells" and len(self) > 3:
-            return find_frame(self.mesh.centres, allow_two_layers=False)
-        return frame
+        if frame.dimension == 2 or self.location == "points" or len(self) <= 3:
+            return frame
+        few = find_frame(self.mesh.some_corner_means(), allow_two_layers=False)  # which spares a volume the rest
+        return few if few.dimension == 3 else find_frame(self.mesh.centres, allow_two_layers=False)
 
     @property
     def dimension(self) -> int:

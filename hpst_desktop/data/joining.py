@@ -47,16 +47,17 @@ def with_cells_only(flow: Flow, keep: Array | None = None) -> Flow:
     cells = flow.mesh.cells
     if cells is None:
         return flow
-    keep = np.ones(len(cells), bool) if keep is None else keep
-    corners = _selected(cells.corners, keep)
-    used, renumbered = np.unique(corners.indices, return_inverse=True)
+    keep = np.arange(len(cells)) if keep is None else np.flatnonzero(keep)
+    corners = cells.corners.selected(keep)
+    used = np.flatnonzero(np.bincount(corners.indices, minlength=1))
+    # Faces of dropped cells stay behind unused, so any index in range will do for their points.
+    numbers = np.zeros(len(flow.mesh.points), int)
+    numbers[used] = np.arange(len(used))
     face_corners = faces = None
     if cells.faces is not None and cells.face_corners is not None:
-        faces = _selected(cells.faces, keep)
-        # Faces of dropped cells stay behind unused, so any index in range will do for them.
-        indices = np.searchsorted(used, cells.face_corners.indices).clip(max=len(used) - 1)
-        face_corners = IndexLists(cells.face_corners.offsets, indices)
-    kept = Cells(cells.types[keep], IndexLists(corners.offsets, renumbered), face_corners, faces)
+        faces = cells.faces.selected(keep)
+        face_corners = IndexLists(cells.face_corners.offsets, numbers[cells.face_corners.indices])
+    kept = Cells(cells.types[keep], IndexLists(corners.offsets, numbers[corners.indices]), face_corners, faces)
     rows, other_rows = (used, keep) if flow.location == "points" else (keep, used)
     known = {name: getattr(flow, name) for name in ("velocity", "pressure", "density", "solid")}
     return replace(
@@ -105,7 +106,3 @@ def _chained(parts: Sequence[IndexLists], ranges: Sequence[int]) -> IndexLists:
     shifts = np.cumsum([0, *ranges[:-1]])
     sizes = np.concatenate([[0], *(part.sizes for part in parts)])
     return IndexLists(sizes.cumsum(), np.concatenate([p.indices + s for p, s in zip(parts, shifts, strict=True)]))
-
-
-def _selected(lists: IndexLists, keep: Array) -> IndexLists:
-    return IndexLists(np.append(0, lists.sizes[keep].cumsum()), lists.indices[np.repeat(keep, lists.sizes)])

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hpst_desktop.data.arrays import Array, floating, read_only, three_wide
+from hpst_desktop.data.arrays import Array, floating, read_only, some_rows, three_wide
 from hpst_desktop.data.lattice import Lattice, find_lattice
 from hpst_desktop.errors import InputError
 
@@ -39,6 +39,12 @@ class IndexLists:
     @cached_property
     def sizes(self) -> Array:
         return np.diff(self.offsets)
+
+    def selected(self, rows: Array) -> "IndexLists":
+        """The lists with these numbers."""
+        offsets = np.append(0, (sizes := self.sizes[rows]).cumsum())
+        shifts = np.repeat(self.offsets[rows] - offsets[:-1], sizes)
+        return IndexLists(offsets, self.indices[np.arange(offsets[-1]) + shifts])
 
     def check_range(self, count: int, of: str) -> None:
         # Read as unsigned, a negative index is a huge one, so a single pass finds both faults.
@@ -122,6 +128,14 @@ class Mesh:
         rows = np.ones(len(corners.indices)), corners.indices, corners.offsets
         sums = sparse.csr_array(rows, (len(corners), len(self.points))) @ self.points
         return read_only(np.divide(sums, corners.sizes[:, None], out=sums))
+
+    def some_corner_means(self) -> Array:
+        """Those of a few cells, spread over the mesh."""
+        assert self.cells is not None
+        corners = self.cells.corners.selected(np.arange(len(self.cells))[some_rows(len(self.cells), 2000)])
+        if corners.sizes.min() == 0:
+            raise InputError("the mesh has a cell with no points")
+        return np.add.reduceat(self.points[corners.indices], corners.offsets[:-1], dtype=float) / corners.sizes[:, None]
 
     @cached_property
     def centres(self) -> Array:

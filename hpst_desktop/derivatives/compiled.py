@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import ArrayLike, DTypeLike
 
 from hpst_desktop.data.arrays import Array, read_only
@@ -17,10 +19,21 @@ Vector = tuple[float, float, float]
 _CHUNK = 32_768
 
 
+class _Cache(FunctionCache):
+    """numba's own first imports its whole compiler, which takes longer than a small analysis, and 70 MB."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: F, **options: bool) -> F:
     """Compile on first use, and keep the machine code for later runs."""
     reordering = {"reassoc", "contract"}  # lets sums use vector instructions, and leaves NaN and infinity as they are
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=reordering, **options)(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=reordering, **options)(function)
+    compiled._cache = _Cache(function)
+    return cast(F, compiled)
 
 
 def lean(function: F) -> F:

@@ -12,7 +12,7 @@ from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.units import KINEMATIC, LENGTH_SCALE, METRES, PASCALS, SECONDS, Units, standard_unit
 from hpst_desktop.derivatives.invariants import divergence, vorticity
-from hpst_desktop.errors import Cancelled, InputError
+from hpst_desktop.errors import Cancelled, InputError, unknown
 from hpst_desktop.options import option
 from hpst_desktop.plugin.designs import Case, Checkpoint, DesignPredictor, Shape
 from hpst_desktop.plugin.hooks import hookimpl
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from hpst_desktop.data.vtk_input import flow_from_blocks, flow_from_vtk, leaves
     from hpst_desktop.data.vtk_output import attach_fields, flow_to_vtk
     from hpst_desktop.derivatives.boundary import Boundary
+    from hpst_desktop.derivatives.compiled import in_chunks
     from hpst_desktop.learning.fitting import DEFAULT_MODEL, fit
     from hpst_desktop.learning.model_file import load_flow_model as load_model
     from hpst_desktop.learning.surrogate import Surrogate
@@ -79,6 +80,7 @@ __all__ = [
     "flow_to_vtk",
     "grid_cells",
     "hookimpl",
+    "in_chunks",
     "interpret",
     "joined",
     "leaves",
@@ -91,6 +93,7 @@ __all__ = [
     "staged",
     "standard_unit",
     "three_wide",
+    "unknown",
     "vorticity",
     "with_cells_only",
 ]  # fmt: skip
@@ -102,6 +105,7 @@ _LAZY = {
     **dict.fromkeys(["read", "read_series"], "hpst_desktop.reading"),
     **dict.fromkeys(["DEFAULT_MODEL", "fit"], "hpst_desktop.learning.fitting"),
     "Boundary": "hpst_desktop.derivatives.boundary",
+    "in_chunks": "hpst_desktop.derivatives.compiled",
     "Surrogate": "hpst_desktop.learning.surrogate",
     "load_model": "hpst_desktop.learning.model_file:load_flow_model",
 }

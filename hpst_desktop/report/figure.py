@@ -11,7 +11,7 @@ from hpst_desktop.data.flow import Flow
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.scenes.colours import TWO_TONES
 from hpst_desktop.scenes.framing import region_of_interest
-from hpst_desktop.showing import colouring_of
+from hpst_desktop.scenes.scales import colouring_of
 
 _MOST_DOTS = 60_000
 

@@ -11,7 +11,8 @@ from hpst_desktop.formatting import number_rows, shown, table_rows
 from hpst_desktop.learning.comparison import Comparison
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.report.figure import physics_figure
-from hpst_desktop.showing import colouring_of, pictures
+from hpst_desktop.scenes.scales import colouring_of
+from hpst_desktop.showing import pictures
 from hpst_desktop.summary import info
 
 _SOURCE_FACTS = (

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.arrays import Array, some_rows
 from hpst_desktop.formatting import title_of
 
 TWO_TONES = ("#dfe4ea", "#e8590c")
 PATCH_COLOURS = ("#e03131", "#1c7ed6", "#f08c00", "#ae3ec9", "#0ca678", "#f06595", "#846358", "#15aabf", "#74b816")
 _FLAGS = ("above_threshold", "held_out", "outside", "spurious", "solid")  # files store them as numbers
-_MOST_SAMPLES = 100_000
+_ENOUGH = 10_000  # values, for percentiles
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,6 @@ def magnitude(values: Array) -> Array:
 
 def some_known(values: Array, valid: Array) -> Array:
     """Enough of the valid, finite values to tell how they are spread."""
-    if len(values) > _MOST_SAMPLES:
-        rows = np.random.default_rng(0).integers(len(values), size=_MOST_SAMPLES)
-        values, valid = values[rows], valid[rows]
-    return values[valid & np.isfinite(values)]
+    rows = some_rows(len(values))
+    some = values[rows][valid[rows] & np.isfinite(values[rows])]
+    return some if len(some) > _ENOUGH else values[valid & np.isfinite(values)]

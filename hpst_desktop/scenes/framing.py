@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hpst_desktop.data.arrays import Array, three_wide
+from hpst_desktop.data.arrays import Array, some_rows, three_wide
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.scenes.camera import Camera
 
@@ -43,9 +43,9 @@ def region_of_interest(flow: Flow, axes: Array) -> tuple[Array, Array]:
 
 
 def _downstream(flow: Flow) -> Array:
-    if flow.velocity is None or not flow.valid.any():
+    if flow.velocity is None or not (valid := _thinned(flow.valid)).any():
         return np.zeros(3)
-    mean = three_wide(_thinned(flow.velocity[flow.valid])).mean(axis=0)
+    mean = three_wide(_thinned(flow.velocity)[valid]).mean(axis=0)
     return mean / (np.linalg.norm(mean) or 1)
 
 
@@ -61,8 +61,7 @@ def _bodies(flow: Flow) -> Array:
 
 
 def _thinned(points: Array) -> Array:
-    """Drawn at random, since a stride can fall in step with a grid and miss whole sides of it."""
-    return points if len(points) <= 100_000 else points[np.random.default_rng(0).integers(len(points), size=100_000)]
+    return points[some_rows(len(points))]
 
 
 def _box(points: Array) -> tuple[Array, Array]:

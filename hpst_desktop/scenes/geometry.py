@@ -58,6 +58,7 @@ class Geometry:
         if self._cell_dimension == 3:
             return self._cut(plane)
         shape = self._outside()
+        shape = shape.triangulate() if shape.n_strips else shape
         rows = np.array(self._stored(shape)[_ROW])
         return Surface(
             shape, self.at_cells, rows, plane=plane if self.frame.dimension == self._cell_dimension else None

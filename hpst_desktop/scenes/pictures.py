@@ -1,20 +1,23 @@
-"""Pictures with no display. This runs in a worker, since VTK crashes where it finds no OpenGL."""
+"""Pictures with no display. The process that draws them must not import torch afterwards."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from PIL import Image
-from vtkmodules.vtkCommonCore import vtkObject
+from vtkmodules.vtkCommonCore import vtkLogger, vtkObject
 from vtkmodules.vtkRenderingCore import vtkRenderWindow
 
 from hpst_desktop.data.flow import Flow
+from hpst_desktop.errors import NO_OPENGL, HpstError
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.progress import Progress
 from hpst_desktop.scenes.camera import Camera
 from hpst_desktop.scenes.colours import Colouring
+from hpst_desktop.scenes.deriving import having_drawn_field
 from hpst_desktop.scenes.drawing import Artist, with_slice
 from hpst_desktop.scenes.framing import camera_for
 from hpst_desktop.scenes.legend import BELOW
@@ -30,7 +33,7 @@ _FRAME_MILLISECONDS = 80
 def draw(flow: Flow, colourings: Mapping[str, Colouring], width: int) -> dict[str, bytes]:
     """A PNG for each colouring."""
     images = _images(((flow, colouring, "") for colouring in colourings.values()), Look(), width)
-    return {name: _encoded(image, "png") for name, image in zip(colourings, images, strict=True)}
+    return {name: _png(image) for name, image in zip(colourings, images, strict=True)}
 
 
 def draw_steps(
@@ -45,9 +48,12 @@ def draw_steps(
     scales, steps = Scales(), list(captions)
 
     def subject(step: int) -> Subject:
+        nonlocal look
         result = result_at(step)
         assert result.flow
-        return result.flow, scales.steadied(colouring_of(result, look.field), look), captions[step]
+        look = with_slice(look, result.flow)
+        colouring = colouring_of(having_drawn_field(result, look), look.field)
+        return result.flow, scales.steadied(colouring, look), captions[step]
 
     def subjects() -> Iterator[Subject]:
         for done, step in enumerate(steps[:-1]):
@@ -55,17 +61,16 @@ def draw_steps(
             yield subject(step)
 
     final = subject(steps[-1])
-    images = _images(chain(subjects(), [final]), with_slice(look, final[0]), width)
+    images = _images(chain(subjects(), [final]), look, width)
     if kind == "png":
-        return _encoded(next(images), "png")
+        return _png(next(images))
     frames = (image.quantize(dither=Image.Dither.NONE) for image in images)
     return _encoded(next(frames), "gif", save_all=True, append_images=frames, duration=_FRAME_MILLISECONDS, loop=0)
 
 
 def _images(subjects: Iterable[Subject], look: Look, width: int) -> Iterator[Image.Image]:
     """As high as the first flow's shape asks for."""
-    vtkObject.GlobalWarningDisplayOff()  # it warns of the missing display before it turns to EGL
-    window, artist, camera = vtkRenderWindow(off_screen_rendering=True), Artist(scale := max(width / 900, 1)), None
+    window, artist, camera = _window(), Artist(scale := max(width / 900, 1)), None
     scene = Scene(window)
     for flow, colouring, caption in subjects:
         if camera is None:
@@ -78,6 +83,20 @@ def _images(subjects: Iterable[Subject], look: Look, width: int) -> Iterator[Ima
         scene.show([replace(artist.draw(flow, colouring, look, camera, pane), caption=caption)], camera, size, scale)
         yield Image.fromarray(scene.pixels())
     window.Finalize()
+
+
+def _window() -> Any:
+    vtkObject.GlobalWarningDisplayOff()  # it warns of the missing display before it turns to EGL
+    vtkLogger.SetStderrVerbosity(vtkLogger.VERBOSITY_OFF)
+    window = vtkRenderWindow(off_screen_rendering=True, multi_samples=0)
+    window.Initialize()
+    if not window.GetInitialized():  # drawing would crash
+        raise HpstError(NO_OPENGL)
+    return window
+
+
+def _png(image: Image.Image) -> bytes:
+    return _encoded(image, "png", compress_level=2)  # the default takes three times as long, to save little
 
 
 def _encoded(image: Image.Image, kind: str, **settings: object) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 
-from hpst_desktop.data.arrays import Array, three_wide
+from hpst_desktop.data.arrays import Array
 from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.surface import Surface
 
@@ -58,21 +58,21 @@ def visible_edges(surface: Surface, box: Box, pixel: float) -> Any:
 
 class Raster:
     def __init__(self, surface: Surface, box: Box, pixel: float, between_points: bool) -> None:
+        from hpst_desktop.scenes.scanning import scan  # and with it numba, which a small mesh never needs
+
         assert surface.plane
         low, high = np.reshape(box, (2, 2))
         counts = np.ceil((high - low) / pixel).astype(int)
-        lines = [np.linspace(a, b, 2 * count + 1)[1::2] for a, b, count in zip(low, high, counts, strict=True)]
-        centres = three_wide(np.column_stack([x.ravel() for x in np.meshgrid(*lines)]))
-        cells = surface.locate(centres, triangles=between_points)
-        self._inside = (cells >= 0).reshape(counts[::-1])
-        self._weights: Array | None
-        self._rows, self._weights = surface.corners(cells, centres) if between_points else (cells, None)
+        polygons = surface.flat.points, *surface.polygons
+        self._rows, self._weights = scan(*polygons, low, high, counts, between_points=between_points)
+        self._inside = (self._rows[0] if between_points else self._rows) >= 0
+        if not between_points:  # VTK numbers the polygons after any vertices and lines
+            self._rows += surface.shape.n_verts + surface.shape.n_lines
         corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float)
         self.quad = pv.PolyData(surface.plane.lifted(low + corners * (high - low)), faces=[4, 0, 1, 2, 3])
         self.quad.active_texture_coordinates = corners
 
     def image(self, carried: Array) -> Image:
         """From the values at the surface's cells, or at its points."""
-        found = carried[self._rows]
-        values = found if self._weights is None else np.einsum("nk,nk->n", found, self._weights)
-        return Image(values.reshape(self._inside.shape), self._inside)
+        found = carried.take(self._rows)
+        return Image(found if self._weights is None else np.einsum("kij,kij->ij", found, self._weights), self._inside)

@@ -9,13 +9,14 @@ from hpst_desktop.data.arrays import Array, three_wide
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.errors import InputError
 from hpst_desktop.options import build
+from hpst_desktop.plugin.result import Result
 from hpst_desktop.reading import Source, read
 from hpst_desktop.scenes.colours import magnitude
+from hpst_desktop.scenes.deriving import having_field
 from hpst_desktop.scenes.drawing import surface_of
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.scenes.scales import colouring_of, values_of
 from hpst_desktop.scenes.surface import VALUES, Surface
-from hpst_desktop.showing import having_field
 
 _LINE_POINTS = 500
 
@@ -24,7 +25,7 @@ def value_near(source: Source, field: str, point: ArrayLike) -> Any:
     """At the sample nearest to the point. The field is one of the flow's own or of the default analysis."""
     flow = read(source)
     row = nearest_sample(flow, three_wide(np.atleast_2d(point)))
-    return np.where(flow.valid[row], values_of(having_field(flow, field), field)[row], np.nan).tolist()
+    return np.where(flow.valid[row], values_of(having_field(Result(flow=flow), field), field)[row], np.nan).tolist()
 
 
 def values_along(source: Source, field: str, ends: ArrayLike, **look: Any) -> tuple[Array, Array]:
@@ -33,7 +34,7 @@ def values_along(source: Source, field: str, ends: ArrayLike, **look: Any) -> tu
     surface = surface_of(flow, build(Look, look))
     if surface.plane is None:
         raise InputError(f"{flow.origin.source} has no plane to draw a line on")
-    return along(surface, colouring_of(having_field(flow, field), field).values, np.asarray(ends, float))
+    return along(surface, colouring_of(having_field(Result(flow=flow), field), field).values, np.asarray(ends, float))
 
 
 def along(surface: Surface, values: Array, ends: Array) -> tuple[Array, Array]:

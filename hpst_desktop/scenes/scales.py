@@ -30,6 +30,10 @@ def drawable_fields(result: Result) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def has_field(result: Result, field: str) -> bool:
+    return field in ("velocity", *drawable_fields(result))
+
+
 def values_of(result: Result, field: str) -> Array:
     assert result.flow
     flow, (vector, _, axis) = result.flow, field.rpartition(".")

@@ -23,7 +23,7 @@ class Plane:
 
     def flat(self, points: Array) -> Array:
         """Points or vectors along the plane's own two axes, with a third column of zeros."""
-        return three_wide(three_wide(points) @ self.axes[:2].T)
+        return three_wide(points) @ (self.axes.T * [1, 1, 0])
 
     def lifted(self, flat: Array) -> Array:
         return flat[:, :2] @ self.axes[:2] + self.offset * self.axes[2]
@@ -55,11 +55,11 @@ class Surface:
 
     def sampled(self, named: dict[str, Array], flat: Array) -> dict[str, Array]:
         """The values at points that are given along the plane's axes. They are NaN off the surface."""
-        cells = self.locate(flat, triangles=not self.at_cells)
+        cells = self._locate(flat, triangles=not self.at_cells)
         if self.at_cells:
             sampled = {name: values[self.rows[cells]].astype(float) for name, values in named.items()}
         else:
-            corners, weights = self.corners(cells, flat)
+            corners, weights = self._corners(cells, flat)
             sampled = {
                 name: np.einsum("nk,nk...->n...", weights, self.carried(x)[corners]) for name, x in named.items()
             }
@@ -67,7 +67,7 @@ class Surface:
             values[cells < 0] = np.nan
         return sampled
 
-    def locate(self, flat: Array, *, triangles: bool) -> Array:
+    def _locate(self, flat: Array, *, triangles: bool) -> Array:
         """The cell, or the triangle, that each point lies in; -1 for none."""
         cells, locator = self._triangle_search if triangles else self._cell_search
         probe = vtkProbeFilter()
@@ -80,7 +80,7 @@ class Surface:
         found = pv.wrap(probe.GetOutput()).point_data
         return np.where(found["vtkValidPointMask"], found[_CELL], -1)
 
-    def corners(self, triangles: Array, flat: Array) -> tuple[Array, Array]:
+    def _corners(self, triangles: Array, flat: Array) -> tuple[Array, Array]:
         """The points at the corners of the triangles that were located, and their weights."""
         mesh = self._triangle_search[0]
         corners = mesh.regular_faces[triangles]
@@ -105,11 +105,16 @@ class Surface:
         flat.SetPoints(pv.vtk_points(self.plane.flat(self.shape.points)))
         return flat
 
+    @property
+    def polygons(self) -> tuple[Array, Array]:
+        """Where each one starts in the list of their points, and that list."""
+        polygons = self.shape.GetPolys()
+        return vtk_to_numpy(polygons.GetOffsetsArray()), vtk_to_numpy(polygons.GetConnectivityArray())
+
     @cached_property
     def edges(self) -> tuple[Array, Array]:
         """Of each cell's every edge: its two points, and how wide the cell is across it."""
-        polygons = self.shape.GetPolys()
-        starts, offsets = vtk_to_numpy(polygons.GetConnectivityArray()), vtk_to_numpy(polygons.GetOffsetsArray())
+        offsets, starts = self.polygons
         ends = np.roll(starts, -1)
         ends[offsets[1:] - 1] = starts[offsets[:-1]]
         first, last = (np.asarray(self.flat.points)[rows, :2] for rows in (starts, ends))

@@ -13,6 +13,7 @@ class PhysicsOptions:
     levels: tuple[float, ...] = option((0.5, 1.0, 1.5), "Fixed speeds; the share of samples above each is given.")
     deviations: float = option(1.0, "The adaptive threshold is the mean speed plus this many standard deviations.")
     density: float | None = option(None, _DENSITY, above=0)
+    only: tuple[str, ...] = option((), "Derive just these fields, and no statistics, which is faster on a large mesh.")
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class AuditOptions(ScaleOptions, FluidOptions):
     reference_area: float | None = option(
         None, "A in 3D, in the unit of positions squared. Default: L², or else the body's frontal area.", above=0
     )
-    gamma: float = option(1.4, "The ratio of specific heats, for the total pressure of a compressible gas.", above=1)
+    gamma: float = option(1.4, "The ratio of specific heats of a compressible gas.", above=1)
     history: bool = option(False, "Also follow the forces through every step of a series.")
 
 

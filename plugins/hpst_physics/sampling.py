@@ -1,7 +1,5 @@
 """Averages over a flow's samples."""
 
-import math
-
 import numpy as np
 
 from hpst_desktop.plugin import Array, Flow, InputError
@@ -26,12 +24,14 @@ def weights_of(flow: Flow) -> Array:
 
 def size_of(values: Array) -> Array:
     """The length of each sample's vector or tensor, or the absolute value of its scalar."""
-    flat = values.reshape(len(values), math.prod(values.shape[1:])).astype(float, copy=False)
-    return np.sqrt(np.einsum("ni,ni->n", flat, flat))
+    axes = list(range(values.ndim))
+    return np.sqrt(np.einsum(values, axes, values, axes, [0], dtype=float))
 
 
 def mean_of(values: Array, weights: Array) -> float:
     """The weighted mean of the finite values; NaN if there are none."""
+    if np.isfinite(total := np.einsum("n,n", values, weights, dtype=float)) and weights.any():
+        return float(total / weights.sum())
     known = np.isfinite(values) & (weights > 0)
     return float(np.average(values[known], weights=weights[known])) if known.any() else np.nan
 

@@ -41,20 +41,19 @@ def run(flow: Flow, options: ThresholdOptions) -> Result:
     fields = {f"{side}_threshold": chosen, "region": regions}
     if options.field not in (*flow.stored_fields, *"uvw"):
         fields[options.field] = field
-    return Result(numbers, fields, {"regions": rows}, {"threshold": unit, "peak": unit, "size": extent})
+    units = {"threshold": unit, "peak": unit, "size": extent}
+    units |= dict.fromkeys([*"xyz", "peak_x", "peak_y", "peak_z"], flow.units.length)
+    return Result(numbers, fields, {"regions": rows}, units)
 
 
 def _field(flow: Flow, name: str) -> tuple[Array, str | None]:
     units = flow.units
     if name in flow.field_names or flow.velocity is None:
-        return flow.require(name), {
-            "speed": units.velocity,
-            "velocity": units.velocity,
-            "pressure": units.pressure,
-        }.get(name)
+        stated = {"speed": units.velocity, "velocity": units.velocity, "pressure": units.pressure}
+        return flow.require(name), stated.get(name)
     if name in (components := dict(zip("uvw", flow.velocity.T, strict=False))):
         return components[name], units.velocity
-    derived = overview.run(flow, PhysicsOptions())
+    derived = overview.run(flow, PhysicsOptions(only=(name,)))
     return flow.with_fields(derived.fields).require(name), derived.units.get(name)
 
 
@@ -65,9 +64,8 @@ def _level(values: Array, options: ThresholdOptions) -> float:
         return options.level
     if options.percentile is not None:
         return float(np.percentile(values, options.percentile))
-    spread = (1.0 if options.deviations is None else options.deviations) * (
-        values.std(ddof=1) if len(values) > 1 else 0
-    )
+    deviations = 1.0 if options.deviations is None else options.deviations
+    spread = deviations * values.std(ddof=1) if len(values) > 1 else 0
     return float(values.mean() + (-spread if options.below else spread))
 
 

@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from ctypes.util import find_library
 
 import numpy as np
 import pytest
@@ -86,6 +87,20 @@ def test_without_opengl_the_window_says_what_to_install(tmp_path):
     )
     assert done.returncode == 2
     assert "apt install libgl1" in done.stderr
+
+
+def test_the_command_draws_in_its_own_process_or_says_what_to_install(tmp_path):
+    def render(**environment):
+        words = [sys.executable, "-m", "hpst_desktop", "render", "wake", "--width=300", "-o", tmp_path / "a.png"]
+        return subprocess.run(words, env=os.environ | environment, capture_output=True, text=True, timeout=120)
+
+    assert render().returncode == 0
+    expected = hpst.render("wake", tmp_path / "b.png", width=300)
+    np.testing.assert_array_equal(Image.open(tmp_path / "a.png"), Image.open(expected))
+    if sys.platform == "linux" and not find_library("OSMesa"):
+        refused = render(DISPLAY="", __EGL_VENDOR_LIBRARY_FILENAMES=str(tmp_path / "none"))
+        assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
+        assert "apt install libgl1" in refused.stderr
 
 
 def test_predict_fills_a_bare_mesh_where_the_training_data_lay(cli, tmp_path):

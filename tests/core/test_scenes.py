@@ -8,9 +8,12 @@ from vtkmodules.vtkFiltersSources import vtkCellTypeSource
 import hpst_desktop as hpst
 from hpst_desktop.scenes import overlays
 from hpst_desktop.scenes.colours import colouring
+from hpst_desktop.scenes.deriving import having_drawn_field
 from hpst_desktop.scenes.framing import camera_for
 from hpst_desktop.scenes.geometry import geometry_of
 from hpst_desktop.scenes.legend import ticks
+from hpst_desktop.scenes.look import Look
+from hpst_desktop.scenes.raster import Raster
 from hpst_desktop.scenes.surface import VALUES, VELOCITY
 
 
@@ -32,6 +35,39 @@ def test_a_slice_carries_a_linear_field_on_any_cell(cell_type):
         shape = geometry_of(flow).slice(2, at).painted({VALUES: flow.velocity[:, 0]})
         assert shape.area == pytest.approx(size**2, rel=1e-4)
         np.testing.assert_allclose(shape[VALUES], shape.points @ [1, 2, 3], atol=1e-4)
+
+
+@pytest.mark.parametrize("location", ["point", "cell"])
+@pytest.mark.parametrize("tetrahedra", [False, True])
+def test_a_slice_alone_has_the_divergence_that_the_whole_volume_gives_it(location, tetrahedra):
+    grid = pv.RectilinearGrid(*[np.linspace(0, 1, n) ** 1.2 for n in (9, 9, 20)]).cast_to_unstructured_grid()
+    grid = grid.triangulate() if tetrahedra else grid
+    places = grid.points if location == "point" else grid.cell_centers().points
+    getattr(grid, f"{location}_data")["U"] = np.sin(3 * places + places[:, ::-1])
+    flow = hpst.Flow.from_pyvista(grid)
+    near = having_drawn_field(hpst.Result(flow=flow), Look("divergence", slice="z", slice_at=0.4))["divergence"]
+    drawn, whole = geometry_of(flow).slice(2, 0.4).rows, hpst.analyze(flow)["divergence"]
+    assert np.isfinite(near).mean() < 0.2
+    np.testing.assert_allclose(near[drawn], whole[drawn], atol=1e-9)
+    for look in (Look("divergence", threshold=True), Look("divergence", isosurface=True)):
+        np.testing.assert_array_equal(having_drawn_field(hpst.Result(flow=flow), look)["divergence"], whole)
+
+
+@pytest.mark.parametrize("location", ["point", "cell"])
+def test_each_pixel_of_a_raster_shows_the_cell_that_vtk_finds_there(location):
+    ring = pv.Disc(inner=0.3, outer=1, r_res=9, c_res=50).rotate_z(3).merge(pv.Line((2, 0, 0), (3, 0, 0)))
+    ring.clear_data()
+    count = ring.n_points if location == "point" else ring.n_cells
+    values = ring.points @ [1.0, 2, 0] if location == "point" else np.random.default_rng(0).random(count)
+    getattr(ring, f"{location}_data")["f"] = values
+    flow = hpst.Flow.from_pyvista(ring)
+    surface, values = geometry_of(flow).whole, flow.fields["f"]
+    image = Raster(surface, (-0.5, -1.25, 1.5, 0.75), 1 / 32, location == "point").image(surface.carried(values))
+    x, y = np.meshgrid(*(low + (np.arange(64) + 0.5) / 32 for low in (-0.5, -1.25)))
+    expected = surface.sampled({VALUES: values}, np.column_stack([x.ravel(), y.ravel(), 0 * x.ravel()]))[VALUES]
+    assert 0.3 < image.inside.mean() < 0.7
+    agree = np.isclose(np.where(image.inside, image.values, np.nan).ravel(), expected, atol=1e-5, equal_nan=True)
+    assert agree.mean() > 0.999  # VTK lets a quad reach a little beyond its edges
 
 
 def joukowski_cloud(around, heights, no_slip):
