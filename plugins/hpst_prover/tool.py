@@ -29,9 +29,7 @@ def run(options: ProveOptions, progress: Progress) -> Result:
     if options.check is not None:
         raise InputError("give a claim or --check, not both: a certificate holds its own claim")
     if not options.claim.strip():
-        raise InputError(
-            "the claim is empty; give an equation or a theorem's name, or leave it out for all theorems"
-        )
+        raise InputError("the claim is empty; give an equation or a theorem's name, or leave it out for all theorems")
     problem = read_problem(options)
     decision = decided(options, progress)
     result = explained(problem, decision)
