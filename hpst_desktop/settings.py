@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,11 +29,21 @@ def home() -> Path:
         return Path(chosen).expanduser().absolute()
     from platformdirs import user_data_path
 
-    return user_data_path("hpst-desktop", appauthor=False)
+    with suppress(RuntimeError):
+        if (folder := user_data_path("hpst-desktop", appauthor=False)).is_absolute():
+            return folder
+    return Path(os.devnull)  # an account with no home, as in some containers, finds nothing and keeps nothing
 
 
 def plugin_folder() -> Path:
     return home() / "plugins"
+
+
+def kept_files(folder: Path, suffix: str) -> list[Path]:
+    """The files of a kind in one of the user's folders, in order. A folder that cannot be read has none."""
+    with suppress(OSError):
+        return sorted(folder.glob(f"*{suffix}"))
+    return []
 
 
 def load_settings() -> Settings:

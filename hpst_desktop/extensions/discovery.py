@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Literal
 
-from hpst_desktop.settings import load_settings, plugin_folder
+from hpst_desktop.settings import kept_files, load_settings, plugin_folder
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def find_plugins(files: Iterable[Path] = ()) -> list[Found]:
         name = f"{package}.{entry.name}" if entry.name in found else entry.name
         found[name] = Found(name, "built in" if package == "hpst-desktop" else "package", entry.value)
     installed, named = set(found), list(files)
-    own = sorted(path for path in plugin_folder().glob("*.py") if not path.name.startswith((".", "_")))
+    own = [path for path in kept_files(plugin_folder(), ".py") if not path.name.startswith((".", "_"))]
     for path in [*own, *named]:
         name = path.name if path.stem in installed else path.stem
         with suppress(OSError):  # it is gone, or is a folder

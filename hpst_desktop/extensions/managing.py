@@ -3,6 +3,7 @@
 import keyword
 import re
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
@@ -41,6 +42,8 @@ def new_plugin(name: str, package_in: Path | None = None) -> Path:
         raise InputError(f"the name '{name}' is already taken")
     if package_in is None:
         written = {"analysis": plugin_folder() / f"{name}.py"}
+    elif find_spec(f"hpst_{identifier}"):
+        raise InputError(f"the name '{name}' is already taken, by the installed module hpst_{identifier}")
     else:
         root = package_in.expanduser() / f"hpst-{name}"
         written = {

@@ -20,7 +20,7 @@ def scattered_points() -> Series:
 
 
 def cell_values() -> Series:
-    return _vortices(Mesh(_grid(16, 12).points, grid_cells(np.arange(16 * 12).reshape(16, 12))))
+    return _vortices(_quads(16, 12))
 
 
 def upright_plane() -> Series:
@@ -40,7 +40,7 @@ def missing_vectors() -> Series:
 
 
 def case(inflow: float, columns: int) -> Flow:
-    flow = _vortices(Mesh(_grid(columns, 12).points, grid_cells(np.arange(columns * 12).reshape(columns, 12))))[0]
+    flow = _vortices(_quads(columns, 12))[0]
     return replace(flow, velocity=inflow * flow.require("velocity"), time=None)
 
 
@@ -49,13 +49,17 @@ def table_of_cases(folder: Path, own_meshes: bool) -> Path:
     lines = ["file,inflow"]
     for index, inflow in enumerate([1.0, 1.5, 2.0, 2.5, 3.0]):
         lines.append(f"{write(case(inflow, 16 + index * own_meshes), folder / f'{index}.vtu').name},{inflow}")
-    (folder / "cases.csv").write_text("\n".join(lines))
+    (folder / "cases.csv").write_text("\n".join(lines), "utf-8")
     return folder / "cases.csv"
 
 
 def _grid(*shape: int) -> Mesh:
     axes = np.meshgrid(*(np.linspace(0, 3, count) for count in shape), indexing="ij")
     return Mesh(np.column_stack([axis.ravel() for axis in axes]))
+
+
+def _quads(columns: int, rows: int) -> Mesh:
+    return Mesh(_grid(columns, rows).points, grid_cells(np.arange(columns * rows).reshape(columns, rows)))
 
 
 def _vortices(mesh: Mesh) -> Series:

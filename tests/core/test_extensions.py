@@ -48,6 +48,11 @@ def test_a_new_package_passes_its_own_tests(cli, tmp_path):
     assert "2 passed" in subprocess.run(command, cwd=tmp_path / "hpst-my-rate", capture_output=True, text=True).stdout
 
 
+def test_a_new_package_never_takes_the_place_of_an_installed_one(cli, tmp_path):
+    assert cli("plugins", "new", "desktop", "--package", tmp_path).refused("hpst_desktop")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_file_is_loaded_for_one_run_and_its_fault_is_located(cli, tmp_path):
     (path := tmp_path / "physics.py").write_text("print('noise')\n" + analysis("return Result({'n': len(flow)})"))
     assert cli("--plugin", path, "analyze", "wake", "--using", "mine", "--json").json == {"n": 3024}
@@ -158,6 +163,23 @@ def test_the_example_model_interpolates_and_beats_plain_neighbours():
     wake = hpst.read("wake")
     np.testing.assert_allclose(hpst.fit(wake, "shepard")(wake.positions), wake.velocity, atol=1e-6)
     assert hpst.compare(wake, ["shepard", "knn:k=8"])["best"] == "shepard"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="every account has a profile")
+def test_an_account_with_no_home_works_and_runs_no_plugin_from_the_working_folder(cli, tmp_path, monkeypatch):
+    (tmp_path / "~/.local/share/hpst-desktop/plugins").mkdir(parents=True)
+    (tmp_path / "~/.local/share/hpst-desktop/plugins/stray.py").touch()
+    monkeypatch.chdir(tmp_path)
+    for name in ("HPST_HOME", "HOME", "XDG_DATA_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    assert {row["origin"] for row in cli("plugins", "--json").json["origins"]} == {"built in"}
+    assert cli("plugins", "off", "prover").refused("settings.json")
+
+
+def test_a_home_that_cannot_be_looked_into_has_no_plugins(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HPST_HOME", str(tmp_path / ("x" * 300)))  # this stops root too, which permissions do not
+    assert {row["origin"] for row in cli("plugins", "--json").json["origins"]} == {"built in"}
 
 
 def test_settings_survive_damage_and_keep_what_a_later_release_wrote(home):
