@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain, count
 from pathlib import Path
@@ -59,7 +59,7 @@ class Folder(ExitStack):
         known = self.ledger.get("file", path.relative_to(self.root).as_posix())
         return bool(known) and (stamp(path) == known["stamp"] or content_digest(path) in known["digests"])
 
-    def publish(self, draft: Path, digests: Mapping[str, str], owner: Any, inputs: Iterable[Path] = ()) -> None:
+    def publish(self, draft: Path, digests: Mapping[str, str], owner: Any, inputs: Sequence[Path] = ()) -> None:
         """Move the draft's files into place, in order."""
         for name in digests:
             if not (draft / name).is_file():
@@ -76,7 +76,7 @@ class Folder(ExitStack):
         shutil.rmtree(draft, ignore_errors=True)
 
     @contextmanager
-    def writing(self, stem: str, suffix: str, inputs: Iterable[Path] = ()) -> Iterator[tuple[Path, Path]]:
+    def writing(self, stem: str, suffix: str, inputs: Sequence[Path] = ()) -> Iterator[tuple[Path, Path]]:
         """For one of the job's own files: a path to write to, and the place that it then gets."""
         draft, name = self.draft(), self.name(stem, [stem], suffix)
         draft.mkdir()

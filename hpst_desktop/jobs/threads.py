@@ -16,7 +16,7 @@ def usable_cores() -> int:
     """Within what SLURM, taskset or a container's quota allows."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with suppress(OSError, ValueError):  # there is no quota
-        quota, period = map(int, _QUOTA.read_text().split())
+        quota, period = map(int, _QUOTA.read_bytes().split())
         cores = min(cores, math.ceil(quota / period))
     return cores
 

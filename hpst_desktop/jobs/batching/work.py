@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -66,7 +66,8 @@ class Work:
         shutil.rmtree(task.draft, ignore_errors=True)  # what an attempt that crashed has left
         target = task.draft / task.name if task.name else None
         step = task.frame if self.every_step else self.step
-        result = getattr(self, f"_{self.action}")(replace(series, load=load), step, target)
+        act: Callable[..., Result] = {"analyze": self._analyze, "fit": self._fit, "convert": self._convert}[self.action]
+        result = act(replace(series, load=load), step, target)
         flow = result.flow
         assert flow is not None
         return {

@@ -5,7 +5,7 @@ of workers or on which finishes first, and a study resumes by being run again wi
 """
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,9 +15,8 @@ from optuna.study import StudyDirection
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
 from hpst_desktop.jobs.options import TuneOptions
-from hpst_desktop.jobs.tuning.space import Range, Space, Values, listing, size
+from hpst_desktop.jobs.tuning.space import Choice, Range, Space, Values, listing, size
 
-Choice = Mapping[str, Any]
 _REPEATS_BEFORE_RANDOM = 5
 
 

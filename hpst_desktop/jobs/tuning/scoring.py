@@ -14,11 +14,10 @@ from hpst_desktop.errors import HpstError
 from hpst_desktop.formatting import plain
 from hpst_desktop.host import host
 from hpst_desktop.jobs.options import TuneOptions
-from hpst_desktop.learning.fitting import fit_samples
-from hpst_desktop.learning.metrics import accuracy, divergence_probes, mean_absolute_divergence
 from hpst_desktop.learning.samples import Samples
 from hpst_desktop.learning.splits import SplitOptions, held_out_rows
 from hpst_desktop.learning.surrogate import Surrogate
+from hpst_desktop.learning.trial import Trial
 from hpst_desktop.options import build
 from hpst_desktop.plugin.records import Model
 from hpst_desktop.progress import Progress
@@ -48,15 +47,10 @@ class Scoring:
         return scoring
 
     def __call__(self, fit: Fit) -> tuple[dict[str, Any], Surrogate | None]:
-        record, (train, unseen) = host().find(Model, self.model), self._parts(fit.fold)
-        surrogate = fit_samples(train, record, build(record.options, fit.options), Progress())
-        space = surrogate.space
-        scores = accuracy(surrogate.evaluate(space.scaled(unseen.places), details=False)["velocity"], unseen.velocity)
+        record, trial = host().find(Model, self.model), Trial(*self._parts(fit.fold))
+        surrogate, scores = trial(record, build(record.options, fit.options), Progress())
         if not math.isfinite(scores["rmse"]):
             raise HpstError("its predictions are not finite")
-        probes = divergence_probes(space.scaled(train.places), space.frame.dimension)
-        scores["divergence"] = mean_absolute_divergence(surrogate, *probes)
-        scores["fit_seconds"] = surrogate.provenance["fit_seconds"]
         return plain(scores), surrogate if fit.keep else None
 
     def fingerprint(self) -> list[Any]:

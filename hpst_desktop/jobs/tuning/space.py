@@ -33,6 +33,7 @@ class Range:
 
 Values = tuple[Any, ...] | Range
 Space = Mapping[str, Values]
+Choice = Mapping[str, Any]  # a value for each of the searched options
 
 
 def search_space(model: Model, base: Mapping[str, Any], fixed: Collection[str], vary: Vary, grid: str | None) -> Space:

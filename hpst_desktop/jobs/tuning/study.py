@@ -8,18 +8,16 @@ from hpst_desktop.errors import HpstError
 from hpst_desktop.jobs.options import TuneOptions
 from hpst_desktop.jobs.tuning.fits import Fits, Scores
 from hpst_desktop.jobs.tuning.scoring import Fit
-from hpst_desktop.jobs.tuning.space import SEED
+from hpst_desktop.jobs.tuning.space import SEED, Choice
 
 if TYPE_CHECKING:
     from hpst_desktop.jobs.tuning.proposals import Proposer
-
-Choice = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Trial:
     number: int  # 0 is the untuned model
-    choice: Choice  # its values of the searched options
+    choice: Choice
     scores: Scores
 
 
