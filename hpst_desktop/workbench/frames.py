@@ -23,6 +23,7 @@ from hpst_desktop.workbench.predictions import Designed, Predicted
 from hpst_desktop.workbench.probing import line_curve, mark_layers, probed_rows
 
 _MANY_POINTS = 50_000
+_CLEANED = "velocity_validated"
 _OVERVIEW = ("speed", "divergence", "vorticity", "above_threshold")
 
 
@@ -106,9 +107,9 @@ class Frame:
 
 def unused_velocity(content: Content | None) -> str:
     """Work on an analysis's entry takes the data that was analysed, which after cleaning it is easily a surprise."""
-    made = content.result.fields if content and isinstance(content.item, Analysed) else {}
-    name = next((name for name, values in made.items() if name.startswith("velocity_") and np.ndim(values) == 2), "")
-    return name and f"To go on from {name} instead, click that field, and then Use as the velocity."
+    if content and isinstance(content.item, Analysed) and _CLEANED in content.result.fields:
+        return f"To go on from {_CLEANED} instead, click that field, and then Use as the velocity."
+    return ""
 
 
 def fetch(item: Item, step: int, name: str | None, job: Job) -> Content:

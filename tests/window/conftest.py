@@ -12,6 +12,11 @@ from hpst_desktop.qt.window import Window
 from hpst_desktop.workbench.jobs import Pool
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _frozen_libraries():
+    gc.freeze()  # as the launcher does, so that collections do not walk them
+
+
 @pytest.fixture(scope="session")
 def spare_workers():
     yield (spare := [])

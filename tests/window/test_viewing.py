@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 import pyvista as pv
@@ -6,6 +9,7 @@ from user import NO, PAPER, YES, in_shell, nearest
 
 import hpst_desktop as hpst
 import truth
+from hpst_desktop.plugin import Mesh
 
 WAKE = hpst.read_series("wake")
 INK, PATCH = [22, 24, 27], [224, 49, 49]
@@ -69,6 +73,25 @@ def test_time_steps_and_plays_on_a_scale_that_holds_still(wake):
     wake.click(bar.play)
     assert wake.value(*place) == pytest.approx(WAKE[bar.slider.value()].speed[row], abs=0.01)
     assert wake.viewer.frame.main.colouring.limits == limits
+
+
+def test_steps_that_have_been_left_are_let_go(user, monkeypatch):
+    monkeypatch.setattr("hpst_desktop.workbench.items._MOST_KEPT_STEPS", 3)
+    loaded, mesh = [], Mesh(truth.grid())
+
+    def load(step):
+        flow = hpst.Flow(mesh, (1 + step) * truth.velocity(truth.grid()))
+        loaded.append(weakref.ref(flow.velocity))
+        return flow
+
+    user.window.files.open(hpst.Series.numbered(1000, load))
+    user.wait()
+    user.show("vorticity")
+    for _ in range(15):
+        user.qtbot.keyClick(user.desk.time_bar.slider, Qt.Key_Left)
+        user.wait()
+    gc.collect()
+    assert len(loaded) == 16 and 1 <= sum(ref() is not None for ref in loaded) <= 4
 
 
 def test_overlays_and_patches_come_and_go(wake):
