@@ -4,12 +4,13 @@ import statistics
 import sys
 import time
 
-from hpst_desktop.worker import Worker
-from measuring import peak_megabytes
+import psutil
+
+from measuring import apart
 
 
 def measure(reference, device):
-    """Seconds for an epoch, and the memory that training adds. Each side has a process of its own."""
+    """Seconds for an epoch, the memory before training, and a GPU's peak. Each side has a process of its own."""
     import torch
 
     import hpst_desktop as hpst
@@ -23,7 +24,7 @@ def measure(reference, device):
     if reference:
         use_reference_layers(objective.network)
     optimiser = torch.optim.Adam(objective.network.parameters(), PAPER["learning_rate"])
-    before, seconds = peak_megabytes(), []
+    before, seconds = psutil.Process().memory_info().rss / 2**20, []
     for _ in range(4):
         started = time.perf_counter()
         optimiser.zero_grad()
@@ -32,15 +33,14 @@ def measure(reference, device):
         optimiser.step()
         loss.item()
         seconds.append(time.perf_counter() - started)
-    memory = torch.cuda.max_memory_allocated() / 2**20 if device == "cuda" else peak_megabytes() - before
-    return statistics.median(seconds[1:]), memory
+    return statistics.median(seconds[1:]), before, device == "cuda" and torch.cuda.max_memory_allocated() / 2**20
 
 
 if __name__ == "__main__":
     results = {}
     for name, reference in (("HPST", False), ("MessagePassing", True)):
-        with Worker() as worker:
-            results[name] = worker.call("edgeconv_epoch:measure", reference, (sys.argv[1:] or ["cpu"])[0])
+        _, peak, (seconds, before, on_gpu) = apart("edgeconv_epoch.measure", reference, (sys.argv[1:] or ["cpu"])[0])
+        results[name] = seconds, on_gpu or peak - before
         print(f"{name:15} {results[name][0]:7.2f} s an epoch {results[name][1]:8.0f} MB", flush=True)
     (seconds, memory), (their_seconds, their_memory) = results.values()
     print(f"{their_seconds / seconds:.1f} times as fast, in {memory / their_memory:.2f} of the memory")

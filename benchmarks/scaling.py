@@ -7,8 +7,7 @@ import numpy as np
 from scipy.interpolate import RBFInterpolator
 
 import hpst_desktop as hpst
-from hpst_desktop.worker import Worker
-from measuring import peak_megabytes
+from measuring import apart, memory
 
 
 def timed(function, *arguments):
@@ -28,14 +27,14 @@ def measure_turbulence(count):
     (points, velocity), (unseen, truth) = turbulence(count, 1), turbulence(10_000, 2)
     noise = 0.03 * velocity.std() * np.random.default_rng(3).normal(size=velocity.shape)
     model = hpst.fit(hpst.Flow.from_arrays(points, velocity + noise))
-    line = f"{count:>9,} noisy samples: fit {model.provenance['fit_seconds']:.0f} s, peak {peak_megabytes():.0f} MB"
+    line = f"{count:>9,} noisy samples: fit {model.provenance['fit_seconds']:.0f} s"
     return f"{line}, error {np.std(model(unseen) - truth) / truth.std():.3f}"
 
 
 def measure(count, race):
     flow, unseen = hpst.read("vortex-street", points=count), hpst.read("vortex-street", points=10**6, seed=1)
     model = hpst.fit(flow)
-    line = f"{count:>9,} samples: fit {model.provenance['fit_seconds']:.0f} s, peak {peak_megabytes():.0f} MB"
+    line = f"{count:>9,} samples: fit {model.provenance['fit_seconds']:.0f} s"
     points = unseen.positions[: None if race else 20_000, :2]
     predicted, seconds = timed(model, points)
     line += f", R² {1 - np.mean((predicted - unseen.velocity[: len(points)]) ** 2 / unseen.velocity.var(axis=0)):.7f}"
@@ -50,7 +49,6 @@ def measure(count, race):
 
 if __name__ == "__main__":
     for count in map(int, sys.argv[1:] or (10_000, 40_000, 100_000, 1_000_000)):
-        with Worker() as worker:
-            print(worker.call("scaling:measure", count, count == 40_000), flush=True)
-        with Worker() as worker:
-            print(worker.call("scaling:measure_turbulence", count), flush=True)
+        for cost in apart("scaling.measure", count, False), apart("scaling.measure_turbulence", count):
+            print(f"{cost.answer}, peak {memory(cost)}", flush=True)
+    print(apart("scaling.measure", 40_000, True).answer)

@@ -221,9 +221,9 @@ def test_an_index_of_steps_loads_one_at_a_time(index, tmp_path):
 
 
 def test_an_su2_mesh_opens_with_no_velocity(tmp_path, cli):
-    cells = "".join(f"9 {' '.join(map(str, quad))}\n" for quad in files.QUADS)
-    inlet = "".join(f"3 {a} {b}\n" for a, b in files.INLET)
-    text = f"NDIME= 2\nNELEM= 12\n{cells}NPOIN= 20\n{truth.rows(files.POINTS)}NMARK= 1\nMARKER_TAG= 1\nMARKER_ELEMS= 3\n{inlet}"
+    cells = "".join(f"9 {' '.join(map(str, quad))}\n" for quad in files.SMALL.quads)
+    inlet = "".join(f"3 {a} {b}\n" for a, b in files.SMALL.inlet)
+    text = f"NDIME= 2\nNELEM= 12\n{cells}NPOIN= 20\n{truth.rows(files.SMALL.points)}NMARK= 1\nMARKER_TAG= 1\nMARKER_ELEMS= 3\n{inlet}"
     (tmp_path / "a.su2").write_text(text)
     facts = cli("info", tmp_path / "a.su2", "--json").json
     assert (facts["speed"], facts["samples"], list(facts["patches"].values())) == (None, 20, [3])

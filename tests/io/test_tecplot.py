@@ -9,7 +9,7 @@ import truth
 
 TABLE, LINKS = truth.table(), truth.rows(truth.quads() + 1)
 HEAD = 'TITLE = "a zone of = signs"\nVARIABLES = "X", "Y", "U", "V", "P"\n'
-CENTRED = truth.rows(TABLE.T[:2]) + truth.rows(truth.table(solver_files.CENTRES).T[2:])
+CENTRED = truth.rows(TABLE.T[:2]) + truth.rows(truth.table(solver_files.SMALL.centres).T[2:])
 FILES = {
     "point": f"{HEAD}ZONE I=5, J=4, F=POINT\n{truth.rows(TABLE)}",
     "block": f'# comment\nvariables="x/c"\n"y/c"\n"u/U_in" "v/U_in" "p"\nzone, t="a"\n I=5, J=4, K=1\n DATAPACKING=BLOCK\n DT=(SINGLE SINGLE)\n{truth.rows(TABLE.T.reshape(-1, 5))}',
