@@ -72,7 +72,7 @@ class Option:
 
     def parse(self, value: Any) -> Any:
         """Check a Python value, or the text that a user typed, and return it as the declared type."""
-        if self.default is None and (value is None or (isinstance(value, str) and not value)):
+        if self.default is None and (value is None or (isinstance(value, str) and not value and not self.positional)):
             return None
         if not self.many:
             return self._parse_one(value)

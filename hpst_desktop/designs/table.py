@@ -9,16 +9,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.text import encoding_of, is_comment
 from hpst_desktop.errors import InputError
 
 LARGEST_TABLE = 16 << 20  # bytes
 _SEPARATORS = ",;\t| "
 _REMARKS = ("comment", "comments", "description", "note", "notes", "remark", "remarks")
-_COMMENT = r"#(?!N/A|[A-Z/0]+[!?])"  # and no spreadsheet's error value, such as #DIV/0!
 _GROUPING_SPACE = r"(?<=\d)\s(?=\d{3}(?!\d))"
 _THOUSANDS = r"[-+−]?[1-9]\d{0,2}[.,]\d{3}"
 
@@ -62,9 +61,8 @@ def _cells(source: Path) -> tuple[list[str], dict[int, list[str]], str]:
         raise InputError("no such table of cases")
     if source.stat().st_size > LARGEST_TABLE:
         raise InputError(f"a table of cases may have at most {LARGEST_TABLE >> 20} MB")
-    encodings = ["utf_8", "utf_16", "latin_1"]
-    text = charset_normalizer.from_path(source, cp_isolation=encodings, threshold=1, language_threshold=1).best()
-    lines = str(text or "").lstrip("\ufeff").splitlines()
+    content = source.read_bytes()
+    lines = content.decode(encoding_of(content), errors="replace").lstrip("\ufeff").splitlines()
     start, separator = _find_header(lines)
     reader = csv.reader([lines[start].lstrip("#% "), *lines[start + 1 :]], delimiter=separator, skipinitialspace=True)
     header, *cells = [[cell.strip() for cell in row] for row in reader]
@@ -72,7 +70,7 @@ def _cells(source: Path) -> tuple[list[str], dict[int, list[str]], str]:
     counts = Counter(map(str.lower, header))
     if repeated := [name for name in header if name and counts[name.lower()] > 1]:
         raise InputError(f"there are two columns named '{repeated[0]}'")
-    rows = {line: row for line, row in enumerate(cells, start + 2) if any(row) and not re.match(_COMMENT, row[0])}
+    rows = {line: row for line, row in enumerate(cells, start + 2) if any(row) and not _is_remark(row[0])}
     for line, row in rows.items():
         if any(row[len(header) :]):
             raise InputError(f"line {line} has {len(row)} cells, but the header has {len(header)}")
@@ -92,6 +90,11 @@ def _find_header(lines: Sequence[str]) -> tuple[int, str]:
                 if "file" in (cell.strip(' "#%').lower() for cell in line.split(separator)):
                     return index, separator
     raise InputError("there is no column named 'file'")
+
+
+def _is_remark(first_cell: str) -> bool:
+    """Only # marks one, since a path may begin with // or %."""
+    return first_cell.startswith("#") and is_comment(first_cell)
 
 
 def _are_units(row: Sequence[str], file_column: int) -> bool:

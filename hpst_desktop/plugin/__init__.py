@@ -10,6 +10,7 @@ from hpst_desktop.data.labels import find_vectors, parse_label
 from hpst_desktop.data.mesh import LINE, QUAD, Cells, IndexLists, Mesh, grid_cells
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.data.series import Series
+from hpst_desktop.data.text import COMMENT, ERROR_VALUE, encoding_of, is_comment
 from hpst_desktop.data.units import KINEMATIC, LENGTH_SCALE, METRES, PASCALS, SECONDS, Units, standard_unit
 from hpst_desktop.derivatives.invariants import divergence, vorticity
 from hpst_desktop.errors import Cancelled, InputError, unknown
@@ -33,7 +34,9 @@ if TYPE_CHECKING:
     from hpst_desktop.reading import read, read_series
 
 __all__ = [
+    "COMMENT",
     "DEFAULT_MODEL",
+    "ERROR_VALUE",
     "FACT",
     "KINEMATIC",
     "LENGTH_SCALE",
@@ -73,6 +76,7 @@ __all__ = [
     "Writer",
     "attach_fields",
     "divergence",
+    "encoding_of",
     "find_vectors",
     "fit",
     "flow_from_blocks",
@@ -82,6 +86,7 @@ __all__ = [
     "hookimpl",
     "in_chunks",
     "interpret",
+    "is_comment",
     "joined",
     "leaves",
     "load_model",

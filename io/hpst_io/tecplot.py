@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hpst_desktop.plugin import Array, Cells, Flow, InputError, ReadOptions, Series, grid_cells, joined
+from hpst_desktop.plugin import Array, Cells, Flow, InputError, ReadOptions, Series, encoding_of, grid_cells, joined
 from hpst_io.tables.columns import one_flow
 from hpst_io.tables.reader import given_names, named_columns
-from hpst_io.tables.text import HEAD_BYTES, encoding_of
+from hpst_io.tables.text import HEAD_BYTES
 from hpst_io.tecplot_records import Record, numbers_in, records_in, variable_set, variables_in
 
 # By element type: VTK's cell type, its corners and its dimension.

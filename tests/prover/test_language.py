@@ -49,6 +49,7 @@ def test_a_printed_term_reads_back_the_same():
         (["(a + b = a"], "column 8 of the claim: expected ')'"),
         (["a = __import__('os')"], "column 5"),
         ([" "], "the claim is empty"),
+        ([""], "the claim is empty"),
         (["a ="], "expected a term"),
         (["curl(grad(f))"], "expected '='"),
         (["a < b"], "must be an equation"),

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hpst_desktop.plugin import InputError, standard_unit
+from hpst_desktop.plugin import InputError, is_comment, standard_unit
 from hpst_io.tables.positions import names_positions
-from hpst_io.tables.text import NO_VALUE, is_comment, split_cells
+from hpst_io.tables.text import NO_VALUE, split_cells
 
 _SEPARATORS = (",", ";", "\t", "|", None)
 _NUMBER = re.compile(

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hpst_desktop.plugin import Array, Flow, InputError, Mesh, ReadOptions, Series
+from hpst_desktop.plugin import Array, Flow, InputError, Mesh, ReadOptions, Series, encoding_of
 from hpst_io.tables.columns import flow_from_columns
 from hpst_io.tables.layout import Layout, find_layout
 from hpst_io.tables.numbers import parse_rows
 from hpst_io.tables.positions import names_positions
-from hpst_io.tables.text import HEAD_BYTES, encoding_of
+from hpst_io.tables.text import HEAD_BYTES
 
 LONGEST_HEAD = 1 << 24
 _FEWEST_LINES = 100
