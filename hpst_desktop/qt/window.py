@@ -61,7 +61,7 @@ class Window(QMainWindow):
             event.connect(self.banner.say)
         bench.said.connect(lambda text: self.statusBar().showMessage(text, 10_000))
         bench.plugins.reloaded.connect(self._announce_plugin)
-        bench.plugins.changed.connect(lambda: self.start_page.isVisible() and self.start_page.refresh())
+        bench.plugins.changed.connect(lambda: self.start_page.refresh() if self.start_page.isVisible() else None)
         bench.listed.connect(self._turn_page)
         bench.viewer.changed.connect(self._retitle)
         bench.jobs.changed.connect(self._close_when_done)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hpst_desktop.extensions.checking import check_plugin
 from hpst_desktop.extensions.managing import new_plugin, switch_plugin
 from hpst_desktop.extensions.stand_ins import keep_strangers_apart
 from hpst_desktop.host import host
@@ -57,6 +56,8 @@ class LivePlugins:
         self.poll()
 
     def check(self, name: str, then: Callable[[Result], None], failed: Callable[[Exception], None]) -> None:
+        from hpst_desktop.extensions.checking import check_plugin  # not needed for the first picture
+
         self._record(Script(f"Check {name}").check_plugin(name))
         self._jobs.start(f"Checking {name}", lambda job: check_plugin(name, progress=job), then, failed)
 

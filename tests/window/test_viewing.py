@@ -80,9 +80,8 @@ def test_steps_that_have_been_left_are_let_go(user, monkeypatch):
     loaded, mesh = [], Mesh(truth.grid())
 
     def load(step):
-        flow = hpst.Flow(mesh, (1 + step) * truth.velocity(truth.grid()))
-        loaded.append(weakref.ref(flow.velocity))
-        return flow
+        loaded.append(weakref.ref(velocity := (1 + step) * truth.velocity(truth.grid())))
+        return hpst.Flow(mesh, velocity)
 
     user.window.files.open(hpst.Series.numbered(1000, load))
     user.wait()
