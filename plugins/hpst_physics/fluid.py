@@ -1,6 +1,7 @@
 """Density and viscosity, from the options or the file, and how they turn velocity into pressure."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from hpst_physics.options import FluidOptions
 _MOLECULAR = {"nu": False, "laminarviscosity|svmulam|viscositymolecular|molecularviscosity|dynamicviscosity": True}
 _EDDY = {"nut|nusgs": False, "eddyviscosity|turbulentviscosity|svmut|mut": True}
 _MODELLED = "k|svk|nutilde|nutilda|turbulen.*energy.*|turbulentsanutilde"
+_TOTAL_ENERGY = "energystagnationdensity"  # per unit volume, as CGNS names it
 
 
 def inertia(flow: Flow, density: float | None) -> tuple[Array | None, list[str]]:
@@ -24,12 +26,20 @@ def inertia(flow: Flow, density: float | None) -> tuple[Array | None, list[str]]
         return factor * ones, []
     if (rho := density or flow.density) is not None:
         return factor * rho * ones, []
-    return (None, []) if unit else (ones, ["The density is taken as 1; if the pressure is static, give --density."])
+    return (None, []) if unit else (ones, ["No density is given, so it is taken as 1, as for a kinematic pressure."])
 
 
 def varying_density(flow: Flow, by: float = 1e-3) -> Array | None:
     known = np.empty(0) if flow.density is None else flow.density[flow.valid & np.isfinite(flow.density)]
     return flow.density if len(known) and known.max() > (1 + by) * known.min() > 0 else None
+
+
+def with_gas_pressure(flow: Flow, gamma: float) -> Flow:
+    """With an ideal gas's pressure, where a compressible solver stored only the variables that it conserves."""
+    energy = next((x for name, x in flow.fields.items() if parse_label(name).key == _TOTAL_ENERGY), None)
+    if flow.pressure is not None or flow.density is None or energy is None:
+        return flow
+    return replace(flow, pressure=(gamma - 1) * (energy - flow.density * flow.speed**2 / 2))
 
 
 def molecular_viscosity(flow: Flow, options: FluidOptions) -> Array | None:

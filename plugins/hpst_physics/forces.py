@@ -48,10 +48,8 @@ def forces(flow: Flow, options: AuditOptions, stream: Array | None = None) -> Re
             "reference_speed": speed,
             "reference_length" if power == 1 else "reference_area": size / scale**power,
         }
-    units = dict.fromkeys(newtons, unit) | {
-        "reference_speed": flow.units.velocity,
-        "reference_length": flow.units.length,
-    }
+    units = dict.fromkeys(newtons, unit) | {"reference_area": flow.units.length and f"{flow.units.length}2"}
+    units |= {"reference_speed": flow.units.velocity, "reference_length": flow.units.length}
     return Result(numbers, units=units, notes=notes)
 
 
@@ -65,9 +63,8 @@ def _friction(surface: Surface, rho: Array, viscosity: Array, options: AuditOpti
         at_wall = 0 if surface.stored("velocity") is None else surface.velocity[:, :count]
         depths = np.einsum("fd,fd->f", surface.offsets, normals)[:, None]
         shear = (at_wall - surface.beside(flow.local_velocity[:, :count])) / depths
-        gradient = shear[:, :, None] * normals[:, None] - np.einsum(
-            "fi,fi,fj,fk->fjk", shear, normals, normals, normals
-        )
+        shear -= np.einsum("fd,fd->f", shear, normals)[:, None] * normals
+        gradient = shear[:, :, None] * normals[:, None]
         stored = surface.stored("nut")  # where a wall function keeps its stress
         eddy = np.zeros(len(normals)) if stored is None else stored * per_si_viscosity(flow)
     stress = (surface.beside(rho) * (surface.beside(viscosity) + eddy))[:, None, None] * (gradient + gradient.mT)

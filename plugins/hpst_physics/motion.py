@@ -16,6 +16,7 @@ from hpst_desktop.plugin import (
     fit,
     load_model,
 )
+from hpst_physics.guesses import without_guesses
 from hpst_physics.noise import NOISY, noise_share
 from hpst_physics.options import MotionOptions
 from hpst_physics.rates import DIFFERENCED, Motion, differenced, nearest_steps
@@ -34,6 +35,7 @@ def motion_at(
     if (model := given_model(options.surrogate)) is not None:
         return _of_model(model, flow, options.steady)
     require_vectors(flow)
+    given, flow = flow, without_guesses(flow)
     if options.steady or len(series) == 1:
         series, step = Series.of(flow), 0
     elif not series.timed:
@@ -41,7 +43,7 @@ def motion_at(
     noise, name = noise_share(flow), DEFAULT_MODEL if options.surrogate == "auto" else str(options.surrogate)
     noisy = noise > NOISY
     steps = _window(len(series), step, noisy, flow.require("velocity").size)
-    frames = [flow] if len(series) == 1 else [_bare(frame) for frame in each_step(series, steps, progress)]
+    frames = [flow] if len(series) == 1 else [_bare(without_guesses(x)) for x in each_step(series, steps, progress)]
     times = np.array(series.times)[steps] - series.times[step]
     if not all(on_same_samples(flow, frame) for frame in frames):
         if name == "none":
@@ -62,6 +64,8 @@ def motion_at(
     notes = [f"The velocity has about {noise:.1%} of noise, measured against its spread."] if noisy else []
     if noisy and 1 < len(frames) < _LONG and not times[0] < 0 < times[-1]:
         notes.append("At an end of so short a record, the time derivative is rough; --step takes one in the middle.")
+    if guessed := np.count_nonzero(given.valid & ~flow.valid):
+        notes.append(f"{guessed} samples are left out: they lie beyond the model's data, and it is unsure of them.")
     return replace(motion, notes=(*notes, *motion.notes))
 
 
@@ -69,7 +73,7 @@ def _fitted(flow: Flow, frames: Sequence[Flow], times: Array, name: str, progres
     bare, timed = [replace(_bare(frame), density=None) for frame in frames], len(frames) > 1
     model = fit(Series(times.tolist(), bare.__getitem__) if timed else bare[0], name, progress=progress)
     times = times[nearest_steps(times)]
-    predicted = (model.predict(flow, time=time if timed else None) for time in times)
+    predicted = (without_guesses(model.predict(flow, time=time if timed else None)) for time in times)
     motion = differenced(flow, [replace(flow, velocity=frame.velocity) for frame in predicted], times, True)
     return replace(motion, notes=(f"The velocity is that of {name}, fitted to it; see --surrogate.", *motion.notes))
 
@@ -82,7 +86,7 @@ def given_model(surrogate: object) -> Surrogate | None:
 
 
 def _of_model(model: Surrogate, flow: Flow, steady: bool) -> Motion:
-    predicted = model.predict(flow)
+    predicted = without_guesses(model.predict(flow))
     known = flow if predicted.pressure is None else predicted
     at = replace(
         flow, velocity=predicted.velocity, solid=predicted.solid, pressure=known.pressure, units=predicted.units

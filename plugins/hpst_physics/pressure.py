@@ -7,6 +7,7 @@ import numpy as np
 from hpst_desktop.plugin import KINEMATIC, Array, Flow, InputError, Progress, Result, Series
 from hpst_physics import momentum
 from hpst_physics.fluid import inertia
+from hpst_physics.guesses import without_guesses
 from hpst_physics.motion import motion_at
 from hpst_physics.naming import unit_of
 from hpst_physics.options import PressureOptions
@@ -17,7 +18,7 @@ from hpst_physics.sampling import mean_of, ratio, require_gradient, rms_of, weig
 def run(flow: Flow, series: Series, step: int, options: PressureOptions, progress: Progress) -> Result:
     viscosity = momentum.required_viscosity(flow, options)
     if options.mean:
-        motion, stresses = momentum.mean_motion(series, progress)
+        motion, stresses = momentum.mean_motion(series.map(without_guesses), progress)
     else:
         motion, stresses = motion_at(flow, series, step, options, progress, fit_noise=True), np.zeros(1)
     flow, notes = motion.flow, [*motion.notes, *momentum.assumptions(motion.flow, options)]
@@ -33,9 +34,8 @@ def run(flow: Flow, series: Series, step: int, options: PressureOptions, progres
     # The constant is free. The file's own pressure sets it where there is one, so that the two can be overlaid.
     target = np.zeros(len(flow)) if stored is None else stored
     gaps, counted = np.nan_to_num(target - estimate), weights * np.isfinite(target)
-    estimate += (np.bincount(pieces + 1, counted * gaps) / np.bincount(pieces + 1, counted).clip(min=1e-300))[
-        pieces + 1
-    ]
+    constants = np.bincount(pieces + 1, counted * gaps) / np.bincount(pieces + 1, counted).clip(min=1e-300)
+    estimate += constants[pieces + 1]
     numbers = {"pressure_min": float(np.nanmin(estimate)), "pressure_max": float(np.nanmax(estimate))}
     units = dict.fromkeys([*numbers, "pressure_estimate"], unit)
     if stored is not None:

@@ -53,9 +53,8 @@ def run(flow: Flow, series: Series, step: int, options: MotionOptions, progress:
         "momentum": size_of(convective) + size_of(viscous),
     }
     if pushing is not None:
-        fields["momentum_residual"] = flow.frame.to_world(inertial + pushing - viscous)[
-            :, : flow.require("velocity").shape[1]
-        ]
+        width = flow.require("velocity").shape[1]
+        fields["momentum_residual"] = flow.frame.to_world(inertial + pushing - viscous)[:, :width]
 
     numbers = {"viscosity": best / per_si_viscosity(flow)}
     numbers |= {f"viscosity_from_{name}": value / per_si_viscosity(flow) for name, value in fits.items()}

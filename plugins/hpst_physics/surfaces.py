@@ -39,7 +39,7 @@ class Surface:
     def beside(self, values: Array) -> Array:
         return (self.boundary.from_samples @ values.reshape(len(values), -1)).reshape(-1, *values.shape[1:])
 
-    def _extrapolated(self, values: Array, name: str) -> Array:
+    def _at_faces(self, values: Array, name: str) -> Array:
         if self.flow.location == "points":
             return self.beside(values)
         if name not in self.gradients:
@@ -49,7 +49,18 @@ class Surface:
     @property
     def pressure(self) -> Array:
         stored = self.stored("pressure")
-        return self._extrapolated(self.flow.require("pressure"), "pressure") if stored is None else stored
+        return self._at_faces(self.flow.require("pressure"), "pressure") if stored is None else stored
+
+    @property
+    def impermeable(self) -> bool:
+        """By its boundary condition, or where the file has no values on it, by its name."""
+        if self.name in self.flow.patches and self.flow.patches[self.name].impermeable:
+            return True
+        return self.extrapolated and bool(_SEALED.search(self.name))
+
+    @property
+    def extrapolated(self) -> bool:
+        return self.flow.location == "cells" and self.stored("velocity") is None
 
     @cached_property
     def velocity(self) -> Array:
@@ -57,16 +68,18 @@ class Surface:
         flow = self.flow
         if (stored := self.stored("velocity")) is not None:
             velocity = flow.frame.to_local(stored, flow.local_velocity.shape[1])
-            closed = self.boundary.patch is not None and self.boundary.patch.impermeable
         else:
-            velocity = self._extrapolated(flow.local_velocity, "velocity")
-            closed = flow.location == "cells" and bool(_SEALED.search(self.name))
+            velocity = self._at_faces(flow.local_velocity, "velocity")
+        if not self.impermeable:
+            return velocity
         normals = three_wide(self.normals)[:, : velocity.shape[1]]
-        return velocity - np.einsum("fd,fd->f", velocity, normals)[:, None] * normals if closed else velocity
+        return velocity - np.einsum("fd,fd->f", velocity, normals)[:, None] * normals
 
     @property
     def outflow(self) -> Array:
         """u·n dA of each face; NaN beside an invalid sample."""
+        if self.impermeable:
+            return np.zeros(len(self.boundary.areas))
         return np.einsum("fd,fd->f", self.velocity[:, : self.flow.dimension], self.boundary.areas)
 
     @property
@@ -98,10 +111,10 @@ def body_of(flow: Flow, options: ScaleOptions) -> list[Surface]:
 
 
 def free_stream(flow: Flow) -> Array:
-    """The velocity that the flow comes in with, along its own axes: its main inlet's, or that of its upstream edge."""
+    """The velocity that the flow comes in with, along its own axes: the mean over its main inlet or upstream edge."""
     if inlets := _inlets(flow):
         inlet = min(inlets, key=lambda surface: surface.outflow.sum())
-        return net(flow, np.average(inlet.velocity[:, : flow.dimension], axis=0, weights=-inlet.outflow))
+        return net(flow, np.average(inlet.velocity[:, : flow.dimension], axis=0, weights=inlet.boundary.sizes))
     weights, velocity = weights_of(flow), np.nan_to_num(flow.local_velocity[:, : flow.dimension])
     reach = np.where(weights > 0, flow.coordinates @ net(flow, weights @ velocity), np.nan)
     edge = reach <= np.nanmin(reach) + 0.02 * (np.nanmax(reach) - np.nanmin(reach))

@@ -80,10 +80,8 @@ def _neighbours(flow: Flow) -> Array:
     starts, ends = starts[starts != ends], ends[starts != ends]
     order = np.lexsort([size_of(flow.coordinates[ends] - flow.coordinates[starts]), starts])
     starts, ends = starts[order], ends[order]
-    table, ranks = (
-        np.full((len(flow), 3**flow.dimension - 1), -1),
-        np.arange(len(starts)) - np.searchsorted(starts, starts),
-    )
+    table = np.full((len(flow), 3**flow.dimension - 1), -1)
+    ranks = np.arange(len(starts)) - np.searchsorted(starts, starts)
     near = ranks < table.shape[1]
     table[starts[near], ranks[near]] = ends[near]
     return table

@@ -61,6 +61,24 @@ def test_an_isentropic_nozzle_loses_no_total_pressure():
     assert [fluxes(result, "total_pressure")[side] for side in ("x_min", "x_max")] == pytest.approx([1, 1])
 
 
+def test_a_gas_in_conserved_variables_has_its_pressure():
+    flow = on_mesh(block(LINE, LINE), lambda x: 0 * x + [0.5, 0, 0], rho=lambda x: 0 * x[:, 0] + 2)
+    pressure = 10 - flow.positions[:, 0] / 4
+    flow = flow.with_fields({"EnergyStagnationDensity": pressure / 0.4 + 2 * 0.5**2 / 2})
+    result = hpst.analyze(flow, "audit", patch="x_min")
+    assert (result["total_pressure_loss"], result["force_x"]) == pytest.approx((0.25, -10))
+
+
+def test_nothing_passes_a_wall_whose_nodes_hold_the_values_beside_it():
+    """As CFX writes them."""
+    mesh, wall = block(LINE[::6], LINE[::6], LINE[::6]), block(LINE[::6], [0], LINE[::6])
+    mesh["U"], mesh["p"] = [1, 0, 0] + np.outer(mesh.points[:, 1] == 0, [0, 0.2, 0]), mesh.points[:, 0]
+    flow = hpst.Flow.from_pyvista(pv.MultiBlock({"fluid": mesh, "floor": wall}))
+    result = hpst.analyze(replace(flow, patches={"floor": replace(flow.patches["floor"], impermeable=True)}), "audit")
+    assert (fluxes(result)["floor"], result["imbalance"]) == pytest.approx((0, 0))
+    assert fluxes(result, "total_pressure")["floor"] == pytest.approx(0.5 + 1 / 2)
+
+
 def test_a_wedge_gives_the_flux_of_the_whole_pipe():
     result = hpst.analyze(on_mesh(wedge(LINE, LINE), lambda x: np.outer(1 - x[:, 1] ** 2, [1, 0, 0]), True), "audit")
     assert result["inflow"] == pytest.approx(np.pi / 2, rel=2e-3)

@@ -172,3 +172,14 @@ def test_the_residuals_of_a_saved_surrogate(tmp_path):
     good = hpst.analyze(series, "residuals", step=2, viscosity=0.05, surrogate=tmp_path / "good.hpst")
     poor = hpst.analyze(series, "residuals", step=2, viscosity=0.05, surrogate=hpst.fit(sparse, "knn"))
     assert good["vorticity_relative"] < 0.1 < poor["vorticity_relative"]
+
+
+def test_pressure_goes_around_what_a_model_only_guessed():
+    points = grid(np.linspace(-0.5, 1, 61), np.linspace(-0.5, 0.5, 41))
+    velocity, pressure = kovasznay(points)
+    hole = (np.abs(points[:, 0] - 0.2) < 0.1) & (points[:, 1] > -0.3)
+    guessed = np.where(hole[:, None], [3.0, 1.0], velocity)
+    prediction = hpst.Flow.from_arrays(points, guessed, outside=hole, uncertainty=np.where(hole, 1, 0.01))
+    estimate = hpst.analyze(prediction, "pressure", viscosity=0.025)["pressure_estimate"]
+    assert np.array_equal(np.isnan(estimate), hole)
+    assert error(estimate[~hole], pressure[~hole]) < 0.01

@@ -79,4 +79,4 @@ def test_static_pressure_without_a_density_gives_no_invariant():
     flow = hpst.Flow.from_arrays(points, points, pressure=points[:, 0], units=hpst.Units(pressure="Pa"))
     result = hpst.analyze(flow)
     assert "bernoulli" not in result.fields
-    assert "--density" in result.notes[0]
+    assert "needs a density" in result.notes[0]

@@ -120,6 +120,16 @@ def test_memory_does_not_grow_with_the_steps(name):
     assert peaks[2] - peaks[1] < 0.5 * 40 * points.nbytes
 
 
+def test_a_long_spectrum_keeps_a_few_kilobytes_of_each_step():
+    frames = list(wavy(0.05 * np.arange(200)))
+    tracemalloc.start()
+    result = hpst.analyze(hpst.Series(0.05 * np.arange(1000), lambda step: frames[step % 200]), "spectrum")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result["frequency"] == pytest.approx(1.3, rel=1e-4)
+    assert peak < 1000 * 10_000
+
+
 def test_a_long_analysis_can_be_stopped():
     progress = hpst.Progress(lambda update: update.done == 3 and progress.cancel())
     with pytest.raises(Cancelled):

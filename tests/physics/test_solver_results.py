@@ -78,8 +78,12 @@ def test_mass_is_conserved_in_the_bare_nodes_of_a_stretched_mesh(shared):
     assert np.quantile(np.abs(np.einsum("nii->n", gradient)) / np.linalg.norm(gradient, axis=(1, 2)), 0.9) < 0.05
 
 
-def test_the_coarse_wake_of_an_attached_aerofoil_holds_no_vortex(shared):
-    assert hpst.analyze(shared / "corpus/openfoam/airfoil_rans/case.foam", "vortices")["vortex_count"] == 0
+@pytest.mark.parametrize(
+    "path",
+    ["openfoam/airfoil_rans/case.foam", "mat/fluent_cylinder_steady.mat", "ensight/cylinder_re35/cylinder_Re35.case"],
+)
+def test_the_boundary_layers_and_wakes_of_steady_flows_are_no_vortices(shared, path):
+    assert hpst.analyze(shared / "corpus" / path, "vortices")["vortex_count"] == 0
 
 
 def test_an_openfoam_case_gives_its_viscosity(wake):

@@ -59,6 +59,12 @@ def test_shear_strain_and_a_stream_hold_none(velocity):
     assert found(GRID, velocity) == []
 
 
+def test_a_shear_layer_that_undulates_holds_none():
+    x, y = GRID.T
+    across = (y - 0.03 * np.sin(2 * x)) / 0.8
+    assert found(GRID, (3 + np.tanh(across))[:, None] * np.column_stack([1 + 0 * x, 0.06 * np.cos(2 * x)])) == []
+
+
 def test_noise_alone_holds_none():
     assert found(GRID, 1 + np.random.default_rng(0).normal(0, 0.05, GRID.shape)) == []
 

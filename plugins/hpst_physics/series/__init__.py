@@ -1,1 +1,1 @@
-"""Analyses of a series. Each holds one step at a time, so memory does not grow with the number of steps."""
+"""Analyses of a series. Each holds one step at a time, and keeps at most a few kilobytes of each."""

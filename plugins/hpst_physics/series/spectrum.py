@@ -12,6 +12,7 @@ from hpst_physics.surfaces import body_of, free_stream, frontal_size, speed_note
 _SUMS = 512
 _OVERSAMPLING = 4
 _MOST_FREQUENCIES = 20_000
+_AT_ONCE = 32  # frequencies; their waves then take less memory than the sums
 
 
 def run(flow: Flow, series: Series, options: SpectrumOptions, progress: Progress) -> Result:
@@ -23,13 +24,13 @@ def run(flow: Flow, series: Series, options: SpectrumOptions, progress: Progress
     window = steps.durations * np.sin(np.pi * (times + pad) / (times[-1] + 2 * pad)) ** 2
     window /= window.sum()
     signals -= window @ signals
-    variance = window @ (signals**2).sum(axis=1)
+    variance = window @ size_of(signals) ** 2
     if not variance > (1e-7 * flow.top_speed) ** 2:
         raise InputError("the flow does not change in time, so it has no spectrum")
 
     lowest, highest = 0.5 / times[-1], 0.5 / pad
     frequencies = np.linspace(lowest, highest, min(int(_OVERSAMPLING * times[-1] * highest), _MOST_FREQUENCIES))
-    chunks = np.array_split(frequencies, 1 + len(frequencies) * max(signals.shape) // 2_000_000)
+    chunks = np.array_split(frequencies, 1 + len(frequencies) // _AT_ONCE)
     power = np.concatenate([_power(times, window, signals, chunk) for chunk in chunks])
     inner = np.flatnonzero((power[1:-1] > power[:-2]) & (power[1:-1] >= power[2:])) + 1
     peaks = inner[np.argsort(-power[inner])[:5]]

@@ -13,6 +13,7 @@ from hpst_physics.sampling import rms_of, size_of
 _ANGLES = np.arange(32) * np.pi / 16
 _RADII = np.linspace(0.1, 5, 50)  # over the rough radius of the core
 _SIGNIFICANT = 6.0
+_IN_FLUID = 0.7  # the least share of the rim, and of the inner half of the core
 _RESOLVED = 2.5  # an exact vortex with a radius of one spacing, the least that counts, reaches about 3
 
 
@@ -76,15 +77,33 @@ def _on_circles(guess: Vortex, velocity: Interpolator, dimension: int, noise: fl
     circulations = 2 * np.pi * radii * np.nansum(swirls, axis=1) / np.where(counts >= len(_ANGLES) / 4, counts, np.nan)
     if not (core := _core(radii, circulations)) or core[0] > 2.5 * guess.radius:
         return None
-    # A shear layer that curves has swirl too, but its flow does not go all the way round.
     rim = swirls[np.abs(radii - core[0]).argmin()]
-    if np.isfinite(rim).mean() < 0.7 or (slowest := float(np.nanquantile(rim, 0.1))) < 0.1 * np.nanmean(rim):
+    if np.isfinite(rim).mean() < _IN_FLUID:
+        return None
+    if not noise and np.isfinite(swirls[radii <= max(core[0] / 2, radii[0])]).mean() < _IN_FLUID:
+        return None  # the circulation is a body's; in noisy data, such a hole is a core that lost its particles
+    slowest, drift = float(np.nanquantile(rim, 0.1)), _drift(velocity, guess, dimension)
+    if slowest < _least_swirl(float(np.nanmean(rim)), drift):
         return None
     spacing = velocity.spacing(guess.centre[:dimension], guess.axis)
     by_chance = noise / np.sqrt(2 * np.pi * core[0] / spacing)  # the deviation of the noise's mean along the rim
     if core[0] < spacing or np.nanmedian(rim) < _SIGNIFICANT * by_chance:
         return None
     return replace(guess, radius=core[0], circulation=float(sign * core[1]), slowest=slowest)
+
+
+def _least_swirl(mean: float, drift: float) -> float:
+    """What the slowest part of a rim must reach, or it is a shear layer that bends or slows down.
+
+    An eddy that stands, as behind a step, may be long and flat. One that a stream carries has to be rounder.
+    """
+    return max(mean / 10, min(drift / 8, mean / 3))
+
+
+def _drift(velocity: Interpolator, vortex: Vortex, dimension: int) -> float:
+    """The speed of the centre across the axis."""
+    at_centre = three_wide(np.nan_to_num(velocity(vortex.centre[None, :dimension])))[0]
+    return float(np.linalg.norm(np.cross(at_centre, vortex.axis)))
 
 
 def _swirls(velocity: Interpolator, centre: Array, axis: Array, radii: Array, dimension: int) -> Array:

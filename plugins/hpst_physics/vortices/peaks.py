@@ -23,6 +23,7 @@ def basins(heights: Array, links: Array) -> Array:
     joined = np.arange(len(heights))
     for (a, b), saddle in zip(peaks[passes].tolist(), heights[passes].min(axis=1), strict=True):
         while joined[a] != a or joined[b] != b:
+            joined[a], joined[b] = joined[joined[a]], joined[joined[b]]  # halving the paths keeps them short
             a, b = joined[a], joined[b]
         lower, higher = (a, b) if ranks[a] < ranks[b] else (b, a)
         if saddle > _SADDLE * heights[lower]:

@@ -38,7 +38,7 @@ def run(flow: Flow, options: VortexOptions) -> Result:
     numbered = np.zeros(len(flow), np.int32)
     for number, vortex in enumerate(kept, 1):
         numbered[vortex.members] = number
-    units = {"circulation": unit_of(flow.units, 2, -1), "core_radius": flow.units.length}
+    units = {"circulation": unit_of(flow.units, 2, -1)} | dict.fromkeys([*"xyz", "core_radius"], flow.units.length)
     rows = [{"vortex": number, **_row(flow, vortex)} for number, vortex in enumerate(kept, 1)]
     return Result({"vortex_count": len(kept)}, {"vortex": numbered * flow.valid}, {"vortices": rows}, units)
 
