@@ -26,6 +26,8 @@ def noise_share(flow: Flow) -> float:
 
     Noise is everywhere, and a coarse mesh errs in some places only, hence the low quantile of the misses.
     """
+    if not flow.valid.any():
+        return 0.0
     misses, components = misses_along(flow, flow.links[:: 1 + len(flow.links) // 100_000]), flow.local_velocity.shape[1]
     spread, misses = spread_of(flow), misses[np.isfinite(misses)]
     if not len(misses) or spread < 1e-6 * flow.top_speed or not spread:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import cg, splu
+from scipy.sparse.linalg import LinearOperator, cg
 
 from hpst_desktop.plugin import Array, Flow
+from hpst_physics.multigrid import factored, v_cycle
 from hpst_physics.sampling import size_of, weights_of
 
 _REWEIGHINGS = 3
-_LARGEST_FACTORED_VOLUME = 15_000  # samples; beyond that, a factor in 3D fills in too much
+_LARGEST_FACTORED = {2: 100_000, 3: 5_000}  # samples, by dimension; a factor's cost grows faster than they do
 
 
 def potential(flow: Flow, gradient: Array, report: Callable[[int, int], None]) -> tuple[Array, Array]:
@@ -49,8 +50,7 @@ def potential(flow: Flow, gradient: Array, report: Callable[[int, int], None]) -
 
 def _solve(laplacian: sparse.csr_array, sources: Array, pinned: Array, guess: Array, dimension: int) -> Array:
     diagonal = np.where(laplacian.diagonal() > 0, laplacian.diagonal(), 1)
-    if dimension == 3 and len(sources) > _LARGEST_FACTORED_VOLUME:
-        return cg(laplacian, sources, guess, rtol=1e-7, M=sparse.diags_array(1 / diagonal))[0]
-    pins = sparse.coo_array((diagonal[pinned], (pinned, pinned)), laplacian.shape)
-    factor = splu((laplacian + pins).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-    return factor.solve(sources)
+    matrix = (laplacian + sparse.coo_array((diagonal[pinned], (pinned, pinned)), laplacian.shape)).tocsr()
+    if len(sources) <= _LARGEST_FACTORED[dimension]:
+        return factored(matrix)(sources)
+    return cg(matrix, sources, guess, rtol=1e-7, M=LinearOperator(matrix.shape, v_cycle(matrix), dtype=float))[0]

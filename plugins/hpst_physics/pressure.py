@@ -10,15 +10,19 @@ from hpst_physics.fluid import inertia
 from hpst_physics.guesses import without_guesses
 from hpst_physics.motion import motion_at
 from hpst_physics.naming import unit_of
+from hpst_physics.noise import NOISY, noise_share
 from hpst_physics.options import PressureOptions
 from hpst_physics.potential import potential
 from hpst_physics.sampling import mean_of, ratio, require_gradient, rms_of, weights_of
+from hpst_physics.validate import repaired
 
 
 def run(flow: Flow, series: Series, step: int, options: PressureOptions, progress: Progress) -> Result:
     viscosity = momentum.required_viscosity(flow, options)
     if options.mean:
-        motion, stresses = momentum.mean_motion(series.map(without_guesses), progress)
+        series = series.map(without_guesses)
+        noisy = noise_share(flow) > NOISY  # spurious vectors would pass for Reynolds stresses
+        motion, stresses = momentum.mean_motion(series.map(repaired) if noisy else series, progress)
     else:
         motion, stresses = motion_at(flow, series, step, options, progress, fit_noise=True), np.zeros(1)
     flow, notes = motion.flow, [*motion.notes, *momentum.assumptions(motion.flow, options)]

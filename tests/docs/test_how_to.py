@@ -41,7 +41,8 @@ def test_piv_frames_give_the_solvers_velocity_and_pressure(follow):
     assert (info["units"]["length"], list(info["masked"])) == ("mm", ["zero fill"])
     assert validated["outlier_share"] == pytest.approx(0.02, abs=0.01)
 
-    export, solver = pv.read("pressure.vtu"), hpst.read("wake", step=12)
+    export, wake = pv.read("pressure.vtu"), hpst.read_series("wake")
+    solver = wake[12]
     truth = griddata(
         solver.coordinates, np.c_[solver.local_velocity, solver.pressure], export.points[:, :2] / 10, "cubic"
     )
@@ -52,6 +53,11 @@ def test_piv_frames_give_the_solvers_velocity_and_pressure(follow):
     pascals = 1.2 * 0.15**2 * truth[:, 2]
     assert np.std(export["pressure_estimate"] - pascals) < 0.07 * np.std(pascals)
     assert (estimated["units"]["pressure_estimate"], export.area) == ("Pa", pytest.approx(40 * 30))
+
+    mean = np.mean([wake[step].pressure for step in range(25)], axis=0)
+    pascals = 1.2 * 0.15**2 * griddata(solver.coordinates, mean, export.points[:, :2] / 10, "cubic")
+    estimate = hpst.analyze("piv", "pressure", mean=True, viscosity=1.5e-5, density=1.2)["pressure_estimate"]
+    assert np.nanstd(estimate - pascals) < 0.08 * np.std(pascals)
 
 
 def test_the_channels_audit_is_that_of_poiseuille_flow(follow):
