@@ -177,9 +177,10 @@ def test_an_account_with_no_home_works_and_runs_no_plugin_from_the_working_folde
     assert cli("plugins", "off", "prover").refused("settings.json")
 
 
-def test_a_home_that_cannot_be_looked_into_has_no_plugins(cli, tmp_path, monkeypatch):
+def test_a_home_that_cannot_be_looked_into_has_no_plugins_and_refuses_settings(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("HPST_HOME", str(tmp_path / ("x" * 300)))  # this stops root too, which permissions do not
     assert {row["origin"] for row in cli("plugins", "--json").json["origins"]} == {"built in"}
+    assert cli("plugins", "off", "prover").refused("settings.json: cannot be written")
 
 
 def test_settings_survive_damage_and_keep_what_a_later_release_wrote(home):
