@@ -28,7 +28,7 @@ def analyze(
     offered = {"series": series, "step": step % len(series), "options": settings, "progress": progress or Progress()}
     result = _run(analysis, flow, **offered)
     try:
-        extended = flow.with_fields({name: np.asarray(values) for name, values in result.fields.items()})
+        extended = flow.with_fields({name: np.asarray(values) for name, values in result.fields.items()}, result.units)
     except InputError as error:
         raise PluginError(f"the analysis '{using}' returned a wrong field: {error}") from error
     return replace(result, flow=extended)

@@ -23,11 +23,15 @@ def shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {shown(item)}" for key, item in value.items()) or "none"
+        return ", ".join(f"{key}: {_member(item)}" for key, item in value.items()) or "none"
     if isinstance(value, list | tuple):
-        items = [f"[{shown(item)}]" if isinstance(item, list) else shown(item) for item in value]
+        items = list(map(_member, value))
         return ", ".join(items if len(items) <= 24 else [*items[:3], "...", items[-1]]) or "none"
     return str(value)
+
+
+def _member(value: Any) -> str:
+    return f"[{shown(value)}]" if isinstance(value, list) else shown(value)
 
 
 def moment(series: Series, step: int) -> str:

@@ -99,7 +99,7 @@ def openfoam(case, times=("0", "0.5", "10"), pressure_dimensions="0 2 -2", shift
     return case
 
 
-def _cgns_node(parent, name, label, data=None):
+def cgns_node(parent, name, label, data=None):
     group = parent.create_group(name, track_order=True)
     values = np.frombuffer(data.encode(), np.int8) if isinstance(data, str) else np.asarray(data)
     kind = "MT" if data is None else {"int8": "C1", "float32": "R4", "float64": "R8"}.get(values.dtype.name, "I4")
@@ -122,11 +122,11 @@ def cgns(path, grid=SMALL):
             file.attrs.create(key, np.bytes_(text), dtype=f"S{size}")
         file[" format"] = np.frombuffer(b"IEEE_LITTLE_32\0", np.int8)
         file[" hdf5version"] = np.frombuffer(b"HDF5 Version 1.10.8".ljust(33, b"\0"), np.int8)
-        _cgns_node(file, "CGNSLibraryVersion", "CGNSLibraryVersion_t", np.float32([3.4]))
+        cgns_node(file, "CGNSLibraryVersion", "CGNSLibraryVersion_t", np.float32([3.4]))
         for index, zones in enumerate([("left",), ("right", "block")]):
-            base = _cgns_node(file, f"Base{index}", "CGNSBase_t", [2, 2])
+            base = cgns_node(file, f"Base{index}", "CGNSBase_t", [2, 2])
             units = "".join(unit.ljust(32) for unit in ("Kilogram", "Millimeter", "Second", "Kelvin", "Radian"))
-            _cgns_node(
+            cgns_node(
                 base, "DimensionalUnits", "DimensionalUnits_t", np.frombuffer(units.encode(), np.int8).reshape(5, 32)
             )
             for name in zones:
@@ -135,19 +135,19 @@ def cgns(path, grid=SMALL):
 
 
 def _zone(base, name, kind, sizes, points, shape):
-    zone = _cgns_node(base, name, "Zone_t", sizes)
-    _cgns_node(zone, "ZoneType", "ZoneType_t", kind)
-    coordinates = _cgns_node(zone, "GridCoordinates", "GridCoordinates_t")
+    zone = cgns_node(base, name, "Zone_t", sizes)
+    cgns_node(zone, "ZoneType", "ZoneType_t", kind)
+    coordinates = cgns_node(zone, "GridCoordinates", "GridCoordinates_t")
     for axis, values in zip("XY", points.T, strict=True):
-        _cgns_node(coordinates, f"Coordinate{axis}", "DataArray_t", values.reshape(shape))
+        cgns_node(coordinates, f"Coordinate{axis}", "DataArray_t", values.reshape(shape))
     return zone
 
 
 def _solution(zone, centres, shape, ghosts):
-    solution = _cgns_node(zone, "Solution", "FlowSolution_t")
-    _cgns_node(solution, "GridLocation", "GridLocation_t", "CellCenter")
+    solution = cgns_node(zone, "Solution", "FlowSolution_t")
+    cgns_node(solution, "GridLocation", "GridLocation_t", "CellCenter")
     if ghosts:
-        _cgns_node(solution, "Rind", "Rind_t", [1, 1, 1, 1])
+        cgns_node(solution, "Rind", "Rind_t", [1, 1, 1, 1])
     density, (u, v) = 1 + centres[:, 0], truth.velocity(centres).T
     for name, values in {
         "Density": density,
@@ -155,7 +155,7 @@ def _solution(zone, centres, shape, ghosts):
         "MomentumY": density * v,
         "Pressure": truth.pressure(centres),
     }.items():
-        _cgns_node(solution, name, "DataArray_t", np.pad(values.reshape(shape), ghosts, constant_values=99))
+        cgns_node(solution, name, "DataArray_t", np.pad(values.reshape(shape), ghosts, constant_values=99))
 
 
 def _structured_zone(base, name, grid):
@@ -165,8 +165,8 @@ def _structured_zone(base, name, grid):
     )
     if name != "block":
         _solution(zone, grid.centres, sizes[1][::-1], ghosts=1)
-        inlet = _cgns_node(_cgns_node(zone, "ZoneBC", "ZoneBC_t"), "inlet", "BC_t", "BCInflow")
-        _cgns_node(inlet, "PointRange", "IndexRange_t", [[1, 1], [1, grid.ny]])
+        inlet = cgns_node(cgns_node(zone, "ZoneBC", "ZoneBC_t"), "inlet", "BC_t", "BCInflow")
+        cgns_node(inlet, "PointRange", "IndexRange_t", [[1, 1], [1, grid.ny]])
 
 
 def _unstructured_zone(base, name, grid):
@@ -174,13 +174,13 @@ def _unstructured_zone(base, name, grid):
     zone = _zone(base, name, "Unstructured", [[len(grid.points)], [cells], [0]], grid.points + [grid.width, 0], -1)
     edges = np.column_stack([np.full(len(grid.inlet), 3), grid.inlet + grid.nx])
     for label, kind, span, nodes in (("cells", 7, [1, cells], grid.quads + 1), ("edges", 20, [cells + 1, last], edges)):
-        section = _cgns_node(zone, label, "Elements_t", [kind, 0])
-        _cgns_node(section, "ElementRange", "IndexRange_t", span)
-        _cgns_node(section, "ElementConnectivity", "DataArray_t", nodes.ravel())
+        section = cgns_node(zone, label, "Elements_t", [kind, 0])
+        cgns_node(section, "ElementRange", "IndexRange_t", span)
+        cgns_node(section, "ElementConnectivity", "DataArray_t", nodes.ravel())
     _solution(zone, grid.centres + [grid.width, 0], -1, ghosts=0)
-    outlet = _cgns_node(_cgns_node(zone, "ZoneBC", "ZoneBC_t"), "outlet", "BC_t", "BCOutflow")
-    _cgns_node(outlet, "GridLocation", "GridLocation_t", "EdgeCenter")
-    _cgns_node(outlet, "PointList", "IndexArray_t", np.arange(cells, last)[:, None] + 1)
+    outlet = cgns_node(cgns_node(zone, "ZoneBC", "ZoneBC_t"), "outlet", "BC_t", "BCOutflow")
+    cgns_node(outlet, "GridLocation", "GridLocation_t", "EdgeCenter")
+    cgns_node(outlet, "PointList", "IndexArray_t", np.arange(cells, last)[:, None] + 1)
 
 
 def ensight(path, binary=False, grid=SMALL):

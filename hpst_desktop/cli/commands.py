@@ -52,7 +52,9 @@ def after_run(arguments: Namespace) -> None:
 
 def info(arguments: Namespace) -> Result:
     facts = hpst.info(arguments.source, arguments.step, **given(arguments, ReadOptions))
-    return Result(facts) if arguments.json else Result(facts, notes=facts.pop("notes"))
+    if arguments.json:
+        return Result(facts)
+    return Result(facts, notes=facts.pop("notes"), units={"speed": facts["speed"] and facts["units"].get("velocity")})
 
 
 def analyze(arguments: Namespace) -> Result:
@@ -67,9 +69,12 @@ def analyze(arguments: Namespace) -> Result:
     step = -1 if arguments.step is None else arguments.step
     with progress_bar() as progress:
         result = hpst.analyze(series, arguments.using, step=step, progress=progress, **options)
-    if arguments.output:
-        hpst.write(result, arguments.output)
-    return replace(result, notes=[*hpst.read(result.flow or series).origin.notes, *result.notes])
+    numbers = {**result.numbers, **({"wrote": hpst.write(result, arguments.output)} if arguments.output else {})}
+    unsaved = result.fields and not (numbers or result.tables or arguments.json)
+    hint = [f"This gives the fields {', '.join(result.fields)}; -o FILE writes them."] if unsaved else []
+    return replace(
+        result, numbers=numbers, notes=[*hpst.read(result.flow or series).origin.notes, *result.notes, *hint]
+    )
 
 
 def render(arguments: Namespace) -> Result:
@@ -84,13 +89,13 @@ def fit(arguments: Namespace) -> Result:
     if arguments.cases:
         return designs.fit(arguments)
     data, options = _data(arguments), _model_options(arguments)
-    origin = hpst.read(data).origin
+    origin, units = (last := hpst.read(data)).origin, {"noise": last.units.velocity}
     check_target(arguments.output, origin.files)
     with progress_bar() as progress:
         model = hpst.fit(data, arguments.model, progress=progress, **options)
     facts = {"model": model.model, **model.provenance, "time_dependent": model.space.timed}
     facts.pop("note", None)
-    return Result({**facts, "wrote": model.save(arguments.output)}, notes=[*origin.notes, *model.notes])
+    return Result({**facts, "wrote": model.save(arguments.output)}, units=units, notes=[*origin.notes, *model.notes])
 
 
 def predict(arguments: Namespace) -> Result:
@@ -103,13 +108,8 @@ def predict(arguments: Namespace) -> Result:
         raise InputError("say where to predict, with --at or --grid")
     at = _data(arguments) if arguments.grid is None else model.grid(grid_shape(arguments.grid))
     whole = writer.series and arguments.time is None
-    return Result(
-        {
-            "wrote": hpst.write(
-                model.predict_series(at) if whole else model.predict(at, time=arguments.time), arguments.output
-            )
-        }
-    )
+    predicted = model.predict_series(at) if whole else model.predict(at, time=arguments.time)
+    return Result({"wrote": hpst.write(predicted, arguments.output)})
 
 
 def compare(arguments: Namespace) -> Result:

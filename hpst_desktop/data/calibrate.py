@@ -62,5 +62,6 @@ def _stretched(flow: Flow, positions: np.ndarray, velocity: np.ndarray, shift: f
         flow,
         mesh=Mesh(flow.mesh.points * positions + [0, shift, 0], flow.mesh.cells),
         velocity=None if flow.velocity is None else flow.velocity * velocity[: flow.velocity.shape[1]],
+        free_stream=flow.free_stream and tuple(velocity * flow.free_stream),
         patches={name: _stretched(patch, positions, velocity, shift) for name, patch in flow.patches.items()},
     )

@@ -60,6 +60,8 @@ class Flow:
     viscosity: float | None = None  # kinematic, where the file states it
     axisymmetric: str | None = None  # x, y or z, where a plane was declared to turn about that axis
     impermeable: bool = False  # of a patch whose boundary condition lets nothing through, whatever its values
+    field_units: Mapping[str, str] = field(default_factory=dict)  # of those named fields that have one
+    free_stream: tuple[float, float, float] | None = None  # the velocity far upstream, where the source states it
 
     def __post_init__(self) -> None:
         for name in ("velocity", "pressure", "density", "sample_times"):
@@ -274,8 +276,10 @@ class Flow:
         """
         return self.mesh.cached(f"{name} of {self.location}", make, self.units.length_scale, *depends)
 
-    def with_fields(self, named: Mapping[str, Array]) -> "Flow":
-        return replace(self, fields={**self.fields, **named})
+    def with_fields(self, named: Mapping[str, Array], units: Mapping[str, str | None] | None = None) -> "Flow":
+        stated = {**self.field_units, **{name: (units or {}).get(name) for name in named}}
+        known = {name: unit for name, unit in stated.items() if unit}
+        return replace(self, fields={**self.fields, **named}, field_units=known)
 
     def on_meshes_of(self, other: "Flow") -> "Flow":
         """This flow, sharing the other's mesh and patch meshes where they are equal, and so all derived from them."""

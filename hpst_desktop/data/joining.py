@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hpst_desktop.data.arrays import Array, three_wide
-from hpst_desktop.data.flow import Flow
+from hpst_desktop.data.flow import Flow, Location
 from hpst_desktop.data.mesh import VERTEX, Cells, IndexLists, Mesh
 from hpst_desktop.errors import InputError
 
@@ -22,7 +22,7 @@ def joined(zones: Sequence[Flow]) -> Flow:
     if len({zone.location for zone in zones if zone.velocity is not None}) > 1:
         raise InputError("some zones hold velocity at points and others at cells; choose with --location")
     location = next((zone.location for zone in zones if zone.stored_fields), first.location)
-    zones = [zone if zone.location == location else Flow(zone.mesh, location=location) for zone in zones]
+    zones = [zone if zone.location == location else _bare(zone, location) for zone in zones]
     named = _stacked([_with_full_velocity(zone) for zone in zones], [len(zone) for zone in zones])
     known = {name: named.pop(name, None) for name in ("velocity", "pressure", "density", "solid")}
     others = [len(zone.mesh.points if location == "cells" else zone.mesh.cells or ()) for zone in zones]
@@ -32,6 +32,7 @@ def joined(zones: Sequence[Flow]) -> Flow:
         first,
         mesh=_joined_meshes([zone.mesh for zone in zones]),
         location=location,
+        impermeable=all(zone.impermeable for zone in zones),
         velocity=known["velocity"],
         pressure=known["pressure"],
         density=known["density"],
@@ -67,6 +68,10 @@ def with_cells_only(flow: Flow, keep: Array | None = None) -> Flow:
         off_sample_fields={name: values[other_rows] for name, values in flow.off_sample_fields.items()},
         **{name: values[rows] for name, values in known.items() if values is not None},
     )
+
+
+def _bare(zone: Flow, location: Location) -> Flow:
+    return Flow(zone.mesh, location=location, impermeable=zone.impermeable)
 
 
 def _with_full_velocity(flow: Flow) -> dict[str, Array]:

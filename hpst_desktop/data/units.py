@@ -17,7 +17,7 @@ PASCALS = {
 }
 KINEMATIC = "m2/s2"
 LENGTH_SCALE = "length_scale"  # the constant field that stands in for units in formats that have none
-UNITS_ARRAY = "hpst_units"  # the field-data array in which our VTK files keep their units
+UNITS_ARRAY, FIELD_UNITS_ARRAY = "hpst_units", "hpst_field_units"  # field data, in which our VTK files keep units
 
 _SPELLINGS = {
     r"pix(el)?s?": "px",

@@ -19,7 +19,7 @@ from hpst_desktop.data.interpret import interpret
 from hpst_desktop.data.joining import joined, with_cells_only
 from hpst_desktop.data.mesh import Cells, IndexLists, Mesh
 from hpst_desktop.data.read_options import ReadOptions
-from hpst_desktop.data.units import UNITS_ARRAY, Units
+from hpst_desktop.data.units import FIELD_UNITS_ARRAY, UNITS_ARRAY, Units
 from hpst_desktop.errors import InputError
 from hpst_desktop.options import build
 
@@ -98,7 +98,9 @@ def _flow(grid: Any, options: ReadOptions, units: Units | None, shape: tuple[int
     cells = _arrays(grid.GetCellData(), grid.GetNumberOfCells()) if mesh.cells is not None else {}
     ghost_cells, ghost_points = cells.pop("vtkGhostType", None), points.pop("vtkGhostType", None)
     unprobed = points.pop("vtkValidPointMask", None)
-    flow = interpret(mesh, options, points=points, cells=cells, units=_stated_units(grid) or units)
+    units = Units(**stated) if (stated := _stated(grid, UNITS_ARRAY)) else units
+    flow = interpret(mesh, options, points=points, cells=cells, units=units)
+    flow = replace(flow, field_units={name: str(unit) for name, unit in _stated(grid, FIELD_UNITS_ARRAY).items()})
     if flow.location == "points" and unprobed is not None:
         flow = flow.masked(unprobed == 0, "outside the resampled mesh", solid=True)
     if flow.location == "points" and ghost_points is not None:
@@ -172,7 +174,7 @@ def _arrays(attributes: Any, count: int) -> dict[str, Array]:
     return found
 
 
-def _stated_units(grid: Any) -> Units | None:
-    """The units that our own writer stores."""
-    array = grid.GetFieldData().GetArray(UNITS_ARRAY)
-    return None if array is None else Units(**json.loads(vtk_to_numpy(array).astype(np.uint8).tobytes()))
+def _stated(grid: Any, name: str) -> dict[str, Any]:
+    """What our own writer has stored under that name."""
+    array = grid.GetFieldData().GetArray(name)
+    return {} if array is None else json.loads(vtk_to_numpy(array).astype(np.uint8).tobytes())

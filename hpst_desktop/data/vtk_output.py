@@ -13,7 +13,7 @@ from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkUnstructuredGrid
 from hpst_desktop.data.arrays import Array, three_wide
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import VERTEX, Cells, IndexLists, Mesh
-from hpst_desktop.data.units import UNITS_ARRAY, Units
+from hpst_desktop.data.units import FIELD_UNITS_ARRAY, UNITS_ARRAY, Units
 
 
 def flow_to_vtk(flow: Flow) -> Any:
@@ -53,11 +53,14 @@ def attach_fields(dataset: Any, flow: Flow) -> None:
     if flow.time is not None:
         _add(dataset.GetFieldData(), {"TimeValue": np.array([flow.time])})
     if flow.units != Units():
-        # As bytes, because meshio cannot open a file that has a string array.
-        _add(
-            dataset.GetFieldData(),
-            {UNITS_ARRAY: np.frombuffer(json.dumps(asdict(flow.units)).encode(), np.uint8)},
-        )
+        _state(dataset, UNITS_ARRAY, asdict(flow.units))
+    if flow.field_units:
+        _state(dataset, FIELD_UNITS_ARRAY, dict(flow.field_units))
+
+
+def _state(dataset: Any, name: str, facts: dict[str, Any]) -> None:
+    """As bytes, because meshio cannot open a file that has a string array."""
+    _add(dataset.GetFieldData(), {name: np.frombuffer(json.dumps(facts).encode(), np.uint8)})
 
 
 def _add(attributes: Any, named: Mapping[str, Array]) -> None:

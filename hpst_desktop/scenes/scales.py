@@ -16,7 +16,7 @@ def unit_of(result: Result, field: str) -> str | None:
         **dict.fromkeys(("speed", "velocity", "error", "uncertainty"), units.velocity),
     }
     vector = field if field in result.flow.field_names else field.rpartition(".")[0]
-    return result.units.get(vector) or own.get(vector)
+    return result.units.get(vector) or result.flow.field_units.get(vector) or own.get(vector)
 
 
 def drawable_fields(result: Result) -> list[str]:

@@ -86,7 +86,7 @@ class ValidateOptions:
 @dataclass(frozen=True)
 class DifferenceOptions:
     against: str | object | None = option(None, "The other source, or a .hpst model.", names="file")
-    against_step: int | None = option(None, "Its time step. Default: the nearest in time, or else the last.")
+    against_step: int | None = option(None, "Its time step. Default: the nearest in time or number, or else the last.")
     against_option: tuple[str, ...] = option((), "A reading option for it, such as length-unit=mm.", repeated=True)
     shift: tuple[float, ...] = option((), "Move it by x,y[,z], in the unit of this source's positions.")
 

@@ -111,7 +111,9 @@ def body_of(flow: Flow, options: ScaleOptions) -> list[Surface]:
 
 
 def free_stream(flow: Flow) -> Array:
-    """The velocity that the flow comes in with, along its own axes: the mean over its main inlet or upstream edge."""
+    """The velocity that the flow comes in with, along its own axes: as stated, or at its inlet or upstream edge."""
+    if flow.free_stream:
+        return flow.frame.to_local(np.array([flow.free_stream]), flow.dimension)[0]
     if inlets := _inlets(flow):
         inlet = min(inlets, key=lambda surface: surface.outflow.sum())
         return net(flow, np.average(inlet.velocity[:, : flow.dimension], axis=0, weights=inlet.boundary.sizes))
@@ -127,7 +129,7 @@ def net(flow: Flow, vector: Array) -> Array:
 
 
 def speed_notes(flow: Flow, options: ScaleOptions) -> list[str]:
-    if options.reference_speed or _inlets(flow):
+    if options.reference_speed or flow.free_stream or _inlets(flow):
         return []
     return ["U is the speed at the upstream edge, which a body close by lowers; --reference-speed gives the true one."]
 

@@ -3,6 +3,7 @@ import json
 import shutil
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import pyvista as pv
@@ -233,3 +234,18 @@ def test_an_su2_mesh_opens_with_no_velocity(tmp_path, cli):
 def test_an_ensight_case_names_the_files_that_it_read(tmp_path):
     files.ensight(tmp_path / "a.case")
     assert set(hpst.read(tmp_path / "a.case").origin.files) == set(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("by_family", [False, True])
+def test_nothing_flows_through_a_cgns_wall_whatever_its_name(by_family, tmp_path):
+    path = files.cgns(tmp_path / "a.cgns")
+    assert not hpst.read(path).patches["inlet"].impermeable
+    with h5py.File(path, "a") as file:
+        condition = file["Base0/left/ZoneBC/inlet"]
+        del condition[" data"]
+        condition[" data"] = np.frombuffer(b"FamilySpecified" if by_family else b"BCWallViscous", np.int8)
+        if by_family:
+            files.cgns_node(condition, "FamilyName", "FamilyName_t", "inlet")
+            files.cgns_node(files.cgns_node(file["Base0"], "inlet", "Family_t"), "FamilyBC", "FamilyBC_t", "BCWall")
+    fluxes = {row["patch"]: row["mass_flux"] for row in hpst.analyze(path, "audit")["patches"]}
+    assert fluxes["inlet"] == 0 != fluxes["outlet"]

@@ -114,3 +114,10 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, plugins):
     with pytest.raises(hpst.InputError, match="No space"):
         hpst.write(hpst.read("wake"), tmp_path / "a.fail")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.fail", "old")]
+
+
+@pytest.mark.parametrize("suffix", [".vtu", ".vtk", ".pvd"])
+def test_derived_fields_keep_their_units(suffix, tmp_path):
+    stored = hpst.read(hpst.write(hpst.analyze("wake"), tmp_path / f"a{suffix}"))
+    assert (stored.field_units["vorticity"], stored.field_units["q_criterion"]) == ("1/s", "1/s2")
+    assert "vorticity" not in stored.with_fields({"vorticity": stored.speed}).field_units

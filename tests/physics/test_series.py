@@ -134,3 +134,13 @@ def test_a_long_analysis_can_be_stopped():
     progress = hpst.Progress(lambda update: update.done == 3 and progress.cancel())
     with pytest.raises(Cancelled):
         hpst.analyze(wavy(EVEN), "statistics", progress=progress)
+
+
+def test_two_runs_with_no_times_are_compared_frame_by_frame():
+    points = np.random.default_rng(0).random((50, 2))
+    first, second = (
+        hpst.Series.numbered(3, lambda step, more=more: hpst.Flow.from_arrays(points, 0 * points + [step + more, 0]))
+        for more in (0.5, 0)
+    )
+    found = hpst.analyze(first, "difference", step=1, against=second)
+    np.testing.assert_allclose(found["velocity_difference"], 0 * points + [0.5, 0])

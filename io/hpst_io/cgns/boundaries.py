@@ -1,6 +1,6 @@
 """The faces of a zone's boundary conditions. VTK skips all but those of type FamilySpecified."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,15 +22,17 @@ class Boundary:
     name: str
     points: Array
     cells: Cells | None
+    impermeable: bool
 
 
-def boundaries_of(zone: Node) -> Iterator[Boundary]:
+def boundaries_of(zone: Node, families: Mapping[str, Node]) -> Iterator[Boundary]:
     structured = any(node.words() == ["Structured"] for node in zone.labelled("ZoneType_t"))
     sizes = zone.data()
     sections: dict[str, tuple[Array, Array, Array]] = {}
     for condition in (node for group in zone.labelled("ZoneBC_t") for node in group.labelled("BC_t")):
         family, place = condition.labelled("FamilyName_t"), condition.labelled("GridLocation_t")
         name = " ".join(family[0].words()) if family else condition.name
+        kinds = [condition, *(families[name].labelled("FamilyBC_t") if name in families else ())]
         listed = condition.named("PointRange", "PointList", "ElementRange", "ElementList")
         if listed is None:
             continue
@@ -48,7 +50,11 @@ def boundaries_of(zone: Node) -> Iterator[Boundary]:
         if cells is not None:
             points, renumbered = np.unique(cells.corners.indices, return_inverse=True)
             cells = Cells(cells.types, IndexLists(cells.corners.offsets, renumbered))
-        yield Boundary(name, points.ravel(), cells)
+        yield Boundary(name, points.ravel(), cells, any(map(_is_closed, kinds)))
+
+
+def _is_closed(condition: Node) -> bool:
+    return "".join(condition.words()).startswith(("BCWall", "BCSymmetry"))
 
 
 def _flat(indices: Array, shape: Array) -> Array:

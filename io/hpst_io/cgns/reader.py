@@ -30,8 +30,9 @@ def read(path: Path, options: ReadOptions) -> Series:
     with open_tree(path) as root:
         bases = root.labelled("CGNSBase_t")
         units = _units(bases[0]) if bases else Units()
+        families = {family.name: family for base in bases for family in base.labelled("Family_t")}
         zones = ((base, zone) for base in bases for zone in base.labelled("Zone_t"))
-        boundaries = {f"{base.name}/{zone.name}": list(boundaries_of(zone)) for base, zone in zones}
+        boundaries = {f"{base.name}/{zone.name}": list(boundaries_of(zone, families)) for base, zone in zones}
     reader = vtkCGNSReader()
     reader.SetFileName(str(path))
     with checked():
@@ -48,7 +49,8 @@ def read(path: Path, options: ReadOptions) -> Series:
         for _, zone in blocks:
             key = zone.GetFieldData().GetAbstractArray("Base/Zone")
             for boundary in boundaries.get(key.GetValue(0).strip() if key else "", ()):
-                patches[boundary.name].append(_patch(zone, boundary, options, flow))
+                patch = _patch(zone, boundary, options, flow)
+                patches[boundary.name].append(replace(patch, impermeable=boundary.impermeable))
         return replace(flow, patches={**flow.patches, **{name: joined(parts) for name, parts in patches.items()}})
 
     return series_of(reader, convert)
