@@ -1,5 +1,6 @@
 """The entry point. Exit codes: 0 done, 2 bad input, and whatever else a tool asks for."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 
 def main(words: Sequence[str] | None = None) -> int:
     words = _command_first(sys.argv[1:] if words is None else list(words))
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows writes to pipes in a code page that has no ∇
     try:
         with redirect_stdout(sys.stderr):  # what a plugin prints must not spoil the JSON
             parser = build_parser(words)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -32,7 +33,8 @@ def kernel(function: F, **options: bool) -> F:
     """Compile on first use, and keep the machine code for later runs."""
     reordering = {"reassoc", "contract"}  # lets sums use vector instructions, and leaves NaN and infinity as they are
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath=reordering, **options)(function)
-    compiled._cache = _Cache(function)
+    with suppress(RuntimeError):  # neither the package's folder nor the user's can be written
+        compiled._cache = _Cache(function)
     return cast(F, compiled)
 
 

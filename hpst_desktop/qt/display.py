@@ -24,12 +24,11 @@ def prepare_display() -> None:
     if not has_display():
         raise HpstError("there is no display to open the window on; `hpst render` and `hpst run` need none")
     if not sys.platform.startswith("linux"):
+        _find_qt_plugins()
         return
     os.environ["QT_QPA_PLATFORM"] = "xcb"  # VTK draws through X11, on Wayland too
     try:
-        from qtpy.QtCore import QLibraryInfo
-
-        ctypes.CDLL(str(Path(QLibraryInfo.location(QLibraryInfo.PluginsPath)) / "platforms" / "libqxcb.so"))
+        ctypes.CDLL(str(_find_qt_plugins() / "platforms" / "libqxcb.so"))
         xcb = ctypes.CDLL("libxcb.so.1")
     except (OSError, ImportError) as error:
         raise HpstError(f"Qt cannot start ({error}); on Debian or Ubuntu: apt install {_PACKAGES}") from error
@@ -38,6 +37,18 @@ def prepare_display() -> None:
     # It stays open: a server whose last client leaves starts afresh, and refuses Qt meanwhile.
     if xcb.xcb_connection_has_error(connection):
         raise HpstError(f"the display {os.environ['DISPLAY']} does not answer")
+
+
+def _find_qt_plugins() -> Path:
+    """PyQt5's wheel tells Qt of their folder in Latin-1, which loses one under a name such as Иван."""
+    from qtpy.QtCore import QCoreApplication, QLibraryInfo, QTextCodec
+
+    if sys.platform != "win32":  # under LC_ALL=C, Qt would take file names for ASCII and Python for UTF-8
+        QTextCodec.setCodecForLocale(QTextCodec.codecForName(sys.getfilesystemencoding().encode()))
+    bundled = Path(sys.modules["PyQt5"].__path__[0], "Qt5", "plugins")
+    folder = bundled if bundled.is_dir() else Path(QLibraryInfo.location(QLibraryInfo.PluginsPath))
+    QCoreApplication.addLibraryPath(str(folder))
+    return folder
 
 
 def check_opengl() -> None:

@@ -84,7 +84,8 @@ class Window(QMainWindow):
     def set_theme(self, name: str) -> None:
         self.theme = name
         self.desk.canvas.set_colours(apply_theme(name))
-        change_settings(theme=name)
+        with suppress(HpstError):
+            change_settings(theme=name)
 
     def dragEnterEvent(self, event: Any) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))

@@ -9,7 +9,7 @@ from hpst_desktop.extensions.managing import new_plugin, switch_plugin
 from hpst_desktop.extensions.stand_ins import keep_strangers_apart
 from hpst_desktop.host import host
 from hpst_desktop.plugin.result import Result
-from hpst_desktop.settings import plugin_folder
+from hpst_desktop.settings import kept_files, plugin_folder
 from hpst_desktop.workbench.events import Event
 from hpst_desktop.workbench.jobs import Job, Jobs, Lane
 from hpst_desktop.workbench.scripts import Script
@@ -29,7 +29,7 @@ class LivePlugins:
     def poll(self) -> None:
         """Polled and not watched, since editors save by replacing a file, which ends a watch on it."""
         stamps = {}
-        for path in (*plugin_folder().glob("*.py"), *host().files):
+        for path in (*kept_files(plugin_folder(), ".py"), *host().files):
             with suppress(OSError):
                 stamps[path] = (status := path.stat()).st_mtime_ns, status.st_size
         if stamps != self._stamps:

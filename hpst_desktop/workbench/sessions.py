@@ -5,7 +5,7 @@ import shutil
 import time
 from pathlib import Path
 
-from hpst_desktop.settings import home
+from hpst_desktop.settings import home, kept_files
 from hpst_desktop.workbench.bench import Workbench
 from hpst_desktop.workbench.items import Opened
 from hpst_desktop.workbench.jobs import Job, Lane
@@ -17,7 +17,7 @@ _KEPT_SESSIONS = 20
 
 def autosaved() -> list[Path]:
     """The newest first."""
-    return sorted((home() / "sessions").glob(f"*{SUFFIX}"), reverse=True)
+    return kept_files(home() / "sessions", SUFFIX)[::-1]
 
 
 class Session:

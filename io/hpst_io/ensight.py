@@ -20,7 +20,7 @@ _VARIABLE = re.compile(rf"(?m)^\s*(scalar|vector) per (?:node|element):{_SETS}\S
 
 
 def read(path: Path, options: ReadOptions) -> Series:
-    case = path.read_text(errors="replace")
+    case = path.read_text("utf-8", "replace")
     if not re.search(r"(?i)type:\s*ensight\s+gold", case) or not (model := _MODEL.search(case)):
         raise InputError("this is not an EnSight Gold case file")
     if not _LAST_LINE.fullmatch(case.rstrip().rpartition("\n")[2].strip()):

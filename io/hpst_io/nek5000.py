@@ -49,7 +49,7 @@ def read(path: Path, options: ReadOptions) -> Series:
 
 
 def _listed(index: Path) -> list[Path]:
-    entries = dict(re.findall(r"(?m)^\s*(\w+):\s*(\S+)", index.read_text(errors="replace")))
+    entries = dict(re.findall(r"(?m)^\s*(\w+):\s*(\S.*%\d*d\S*|\S+)", index.read_text("utf-8", "replace")))
     if not {"filetemplate", "numtimesteps"} <= entries.keys():
         raise InputError("the index needs filetemplate and numtimesteps")
     template, first = entries["filetemplate"], int(entries.get("firsttimestep", 1))

@@ -18,7 +18,7 @@ from hpst_desktop.plugin import Writer
 from hpst_desktop.workbench.items import Opened
 from hpst_desktop.workbench.workspace import Workspace, load_workspace, save_workspace
 
-NAME = "Strömung 流"
+NAME = "Überströmung 流"
 COLUMNS = dict(zip("xyuvp", truth.table().T, strict=True))
 SOLVERS = {
     "": files.openfoam,
@@ -28,6 +28,7 @@ SOLVERS = {
     ".cas": files.fluent,
     " cff.cas.h5": files.fluent_cff,
     " restart.dat": files.su2_restart,
+    ".nek5000": files.nek5000,
     ".mat": lambda path: savemat(path, COLUMNS),
     ".npz": lambda path: np.savez(path, **COLUMNS),
     ".tec": lambda path: path.write_text(f"VARIABLES = x y u v p\nZONE I=5, J=4, F=POINT\n{truth.rows(truth.table())}"),
@@ -70,6 +71,12 @@ def test_every_kind_of_file_takes_such_a_name(tmp_path):
     settings = os.environ | {"LC_ALL": "C", "PYTHONPATH": str(Path(__file__).parents[1]), "HPST_HOME": str(folder)}
     done = subprocess.run([sys.executable, __file__, folder], env=settings, capture_output=True)
     assert done.returncode == 0, done.stderr.decode(errors="replace")
+
+
+def test_what_a_windows_pipe_cannot_spell_is_escaped():
+    settings = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([sys.executable, "-m", "hpst_desktop", "plugins"], env=settings, capture_output=True)
+    assert (done.returncode, b"\\u2207" in done.stdout) == (0, True), done.stderr
 
 
 if __name__ == "__main__":

@@ -45,8 +45,10 @@ def installed(wheel, folder):
     subprocess.run([*pip, "install", "--no-index", "--no-deps", "--no-compile", wheel], check=True)
     # Python does not follow the .pth files of a folder that is added so, and one of those leads to the checkout.
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
+    if os.name != "nt":  # Qt must find its plugins under such a name too
+        Path(paths["purelib"], "PyQt5").symlink_to(Path(sysconfig.get_path("purelib"), "PyQt5"))
     settings = {name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "NUMBA_CACHE_DIR")}
-    settings["PYTHONUTF8"] = "1"
+    settings |= {"PYTHONUTF8": "1", "LC_ALL": "C"}
 
     def run(program, *words):
         done = subprocess.run(

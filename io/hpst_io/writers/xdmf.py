@@ -63,7 +63,7 @@ class _Store:
             Dimensions=" ".join(map(str, values.shape)),
             DataType={"f": "Float", "u": "UInt"}.get(values.dtype.kind, "Int"),
             Precision=str(values.dtype.itemsize),
-        ).text = f"{Path(self._file.filename).name}:{self._latest[role][1]}"
+        ).text = f"./{Path(self._file.filename).name}:{self._latest[role][1]}"  # VTK trims a first letter such as ö
 
 
 def _add_flow(grid: Element, flow: Flow, store: _Store) -> None:
