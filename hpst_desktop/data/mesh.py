@@ -118,23 +118,16 @@ class Mesh:
     @cached_property
     def corner_means(self) -> Array:
         """The mean of each cell's points, shape (C, 3)."""
-        from scipy import sparse
+        from hpst_desktop.derivatives.geometry import corner_means
 
         if self.cells is None:
             raise InputError("values at cells need a mesh with cells")
-        corners = self.cells.corners
-        if corners.sizes.min() == 0:
-            raise InputError("the mesh has a cell with no points")
-        rows = np.ones(len(corners.indices)), corners.indices, corners.offsets
-        sums = sparse.csr_array(rows, (len(corners), len(self.points))) @ self.points
-        return read_only(np.divide(sums, corners.sizes[:, None], out=sums))
+        return read_only(corner_means(self.points, _filled(self.cells.corners)))
 
     def some_corner_means(self) -> Array:
         """Those of a few cells, spread over the mesh."""
         assert self.cells is not None
-        corners = self.cells.corners.selected(np.arange(len(self.cells))[some_rows(len(self.cells), 2000)])
-        if corners.sizes.min() == 0:
-            raise InputError("the mesh has a cell with no points")
+        corners = _filled(self.cells.corners.selected(np.arange(len(self.cells))[some_rows(len(self.cells), 2000)]))
         return np.add.reduceat(self.points[corners.indices], corners.offsets[:-1], dtype=float) / corners.sizes[:, None]
 
     @cached_property
@@ -179,6 +172,12 @@ class Mesh:
             return (self.points,)
         lists = [x for x in (self.cells.corners, self.cells.face_corners, self.cells.faces) if x is not None]
         return self.points, self.cells.types, *(part for x in lists for part in (x.offsets, x.indices))
+
+
+def _filled(corners: IndexLists) -> IndexLists:
+    if corners.sizes.min() == 0:
+        raise InputError("the mesh has a cell with no points")
+    return corners
 
 
 def _equal(a: Any, b: Any) -> bool:

@@ -34,7 +34,7 @@ def find_axis(flow: Flow) -> Axis | None:
         return None
     # A wedge's thickness grows in proportion to the distance from a line.
     points = flow.to_coordinates(flow.mesh.points[:: 1 + len(flow.mesh.points) // 5000], 3)
-    heights = np.abs(points[:, 2] - flow.to_coordinates(flow.positions[:1], 3)[0, 2])
+    heights = np.abs(points[:, 2] - flow.to_coordinates(flow.mesh.some_corner_means()[:1], 3)[0, 2])
     middle = points[:, :2].mean(axis=0)
     slope = np.linalg.lstsq(points[:, :2] - middle, heights - heights.mean())[0]
     misfit = np.abs((points[:, :2] - middle) @ slope + heights.mean() - heights).max()

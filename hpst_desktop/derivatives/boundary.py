@@ -8,8 +8,9 @@ from scipy.sparse.csgraph import connected_components
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
-from hpst_desktop.derivatives.faces import Faces, open_faces, touching
+from hpst_desktop.derivatives.faces import Faces, open_faces
 from hpst_desktop.derivatives.patches import covers
+from hpst_desktop.derivatives.seams import touching
 from hpst_desktop.derivatives.shapes import shapes_of
 
 _MOST_PIECES = 8

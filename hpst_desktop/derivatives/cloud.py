@@ -7,9 +7,9 @@ and so on. On the nodes of a stretched mesh this finds the mesh's own lines, whe
 import math
 
 import numpy as np
-from scipy import sparse
 
 from hpst_desktop.data.arrays import Array
+from hpst_desktop.derivatives.boxes import LEAF, boxes_around
 from hpst_desktop.derivatives.compiled import (
     Vector,
     dot,
@@ -27,7 +27,6 @@ from hpst_desktop.derivatives.compiled import (
 
 _MOST_LINKS = 12  # cones of 60 degrees leave room for no more
 _VOID = 2.5  # a gap this many times the spacing is taken for a body
-_LEAF = 8
 
 
 def cloud_links(coordinates: Array, present: Array) -> tuple[Array, Array, Array]:
@@ -38,12 +37,12 @@ def cloud_links(coordinates: Array, present: Array) -> tuple[Array, Array, Array
     neighbours = np.full((count, _MOST_LINKS if dimension == 3 else 6), -1, np.int32)
     layered, flat = np.zeros(count, bool), np.zeros(count, bool)
     if present.sum() > dimension + 1:
-        tree = KDTree(coordinates[present], _LEAF)
+        tree = KDTree(coordinates[present], LEAF)
         order = np.flatnonzero(present)[tree.indices]
         points = given(coordinates[order])
         near = given(tree.query(points, [min(len(points), 13 if dimension == 2 else 27)], workers=-1)[0][:, 0])
         found, spans = np.full((len(points), neighbours.shape[1]), -1, np.int32), np.full(len(points), np.inf)
-        boxes = _boxes(points)
+        boxes = boxes_around(points)
         in_chunks(lambda rows: _link(points, *boxes, near, rows.start, rows.stop, found, spans), len(points))
         # A stray point is far from those it links to, by their standard.
         usual = np.where(np.isfinite(spans), np.maximum(near, spans), near)
@@ -56,6 +55,8 @@ def cloud_links(coordinates: Array, present: Array) -> tuple[Array, Array, Array
 
 def _flat(points: Array, found: Array, lengths: Array) -> Array:
     """The points that lie neither amid others on all sides, nor within a few links of one that does."""
+    from scipy import sparse
+
     count, dimension = points.shape
     pull, spread = np.zeros((count, dimension)), np.zeros((count, dimension, dimension))
     for ends, length in zip(found.T, lengths.T, strict=True):
@@ -72,19 +73,6 @@ def _flat(points: Array, found: Array, lengths: Array) -> Array:
     for _ in range(8):
         inside |= linked @ inside
     return ~inside & (found >= 0).any(axis=1)
-
-
-def _boxes(points: Array) -> tuple[Array, Array, Array]:
-    """Where each leaf's points start, and the corners of a tree's boxes. Node n has the children 2n and 2n + 1."""
-    leaves = 2 ** max(0, int(math.log2(len(points) / _LEAF)))
-    starts = np.arange(leaves + 1) * len(points) // leaves
-    corners = []
-    for extreme in (np.minimum, np.maximum):
-        levels = [extreme.reduceat(points, starts[:-1])]
-        while len(levels[0]) > 1:
-            levels.insert(0, extreme(levels[0][::2], levels[0][1::2]))
-        corners.append(given(np.concatenate([levels[0], *levels])))
-    return given(starts, np.int64), corners[0], corners[1]
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Which cell lies across each face: within a zone by shared points, and between zones by position."""
+"""Which cell lies across each face, by the points that they share."""
 
 from dataclasses import dataclass
 
@@ -10,8 +10,6 @@ from hpst_desktop.data.mesh import Mesh
 from hpst_desktop.derivatives.compiled import lean
 from hpst_desktop.derivatives.geometry import face_geometry, local_points
 from hpst_desktop.derivatives.shapes import Shapes
-
-_TOUCHING = 1e-3  # the gap between two faces that touch, over the depth of their cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,39 +63,6 @@ def open_faces(flow: Flow, shapes: Shapes) -> Faces:
     """The faces that no other cell shares."""
     across = cells_across(flow.mesh.connected, shapes)
     return flow.derived("open faces", lambda: describe_faces(flow, shapes, np.flatnonzero(across < 0)))
-
-
-def touching(flow: Flow, shapes: Shapes) -> Array:
-    """Pairs of open faces that lie against each other, shape (S, 2): at zone interfaces, hanging nodes and baffles."""
-    return flow.derived("touching faces", lambda: _touching(flow, open_faces(flow, shapes)))
-
-
-def _touching(flow: Flow, faces: Faces) -> Array:
-    slack = _TOUCHING * faces.depths
-    low, high = faces.centres.min(axis=0, initial=np.inf), faces.centres.max(axis=0, initial=-np.inf)
-    normals = faces.areas / faces.sizes[:, None]
-    # A face that looks out of the bounding box has nothing before it.
-    ahead = faces.centres + normals * faces.depths[:, None] / 4
-    inner = np.flatnonzero(((ahead >= low) & (ahead <= high)).all(axis=1))
-    if len(inner) < 2:
-        return np.empty((0, 2), np.intp)
-    from scipy.spatial import KDTree
-
-    near = KDTree(faces.centres[inner]).query(faces.centres[inner], min(5, len(inner)), workers=-1)[1]
-    ours, theirs = np.repeat(inner, near.shape[1]), inner[near.ravel()]
-    facing = np.einsum("fd,fd->f", normals[ours], normals[theirs]) < -0.99
-    ours, theirs = ours[facing], theirs[facing]
-    apart = faces.centres[ours] - faces.centres[theirs]
-    spokes = local_points(flow)[faces.corners[theirs], : flow.dimension] - faces.centres[theirs, None]
-    rounding = 2 * np.finfo(flow.mesh.points.dtype).eps * np.abs(faces.centres[ours]).max(axis=1)
-    flush = np.abs(np.einsum("fd,fd->f", apart, normals[theirs])) <= np.minimum(slack[ours], slack[theirs]) + rounding
-    # One centre lies on the other face if a corner of that face reaches further in its direction.
-    covered = (
-        np.einsum("fkd,fd->fk", spokes, apart).max(axis=1)
-        >= np.einsum("fd,fd->f", apart, apart) - (slack[ours] + rounding) ** 2
-    )
-    pairs = np.column_stack([ours, theirs])[flush & covered & (faces.owners[ours] != faces.owners[theirs])]
-    return np.unique(np.sort(pairs, axis=1), axis=0)
 
 
 @lean

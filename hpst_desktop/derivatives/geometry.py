@@ -1,12 +1,13 @@
 """The sizes and centroids of cells and faces. In 2D, cells are polygons and faces are lines, however thick the mesh."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
-from hpst_desktop.data.mesh import Mesh
+from hpst_desktop.data.mesh import IndexLists, Mesh
 from hpst_desktop.derivatives.compiled import (
     Vector,
     cross,
@@ -33,6 +34,12 @@ def cell_sizes(flow: Flow, shapes: Shapes) -> tuple[Array, Array]:
     """Volumes, or in 2D areas, and the local centroids. Cells of a lower dimension than the others have none."""
     inside = given(flow.to_coordinates(flow.mesh.connected.corner_means, 3))
     return _moments(local_points(flow), inside, shapes, flow.dimension == 2)
+
+
+def corner_means(points: Array, corners: IndexLists) -> Array:
+    means, lists = np.empty((len(corners), 3)), (given(corners.offsets, np.int64), given(corners.indices, np.int64))
+    in_chunks(partial(_average, given(points), *lists, means), len(means))
+    return means
 
 
 def cell_centroids(mesh: Mesh) -> Array:
@@ -69,6 +76,15 @@ def _moments(points: Array, inside: Array, shapes: Shapes, flat: bool) -> tuple[
         add(block)
     moments /= np.where(sizes > 0, sizes, 1)[:, None]
     return sizes, np.add(inside, moments, out=moments)
+
+
+@lean
+def _average(points: Array, offsets: Array, corners: Array, means: Array, cells: slice) -> None:
+    for cell in range(cells.start, cells.stop):
+        total, count = (0.0, 0.0, 0.0), offsets[cell + 1] - offsets[cell]
+        for k in range(offsets[cell], offsets[cell + 1]):
+            total = plus(total, 1.0, row(points, corners[k]))
+        put(means, cell, (total[0] / count, total[1] / count, total[2] / count))
 
 
 @lean

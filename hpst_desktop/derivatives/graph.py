@@ -4,16 +4,17 @@ No link passes through a wall, so nothing that follows links reaches across a bo
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.derivatives.cloud import cloud_links
 from hpst_desktop.derivatives.compiled import given
-from hpst_desktop.derivatives.faces import cells_across, open_faces, touching
+from hpst_desktop.derivatives.faces import cells_across, open_faces
 from hpst_desktop.derivatives.patches import covers
+from hpst_desktop.derivatives.seams import touching
 from hpst_desktop.derivatives.shapes import Shapes, edges_of, shapes_of
 from hpst_desktop.derivatives.voids import through_walls
 
@@ -74,7 +75,9 @@ def links(flow: Flow) -> Array:
     return flow.derived("links", find, graph, flow.valid)
 
 
-def _matrix(starts: Array, ends: Array, count: int) -> sparse.csr_array:
+def _matrix(starts: Array, ends: Array, count: int) -> Any:
+    from scipy import sparse  # not needed for values at cells, where it would double the time of a small analysis
+
     return sparse.coo_array((np.ones(len(starts), bool), (starts, ends)), (count, count)).tocsr()
 
 
@@ -134,9 +137,9 @@ def _open_seams(flow: Flow, shapes: Shapes, walls: Array) -> Array:
 
 
 def _point_links(flow: Flow, shapes: Shapes, same: Array | None) -> tuple[Array, Array]:
-    edges = [np.array(ends, np.int32) for ends in edges_of(flow.mesh.connected, shapes)]
-    starts, ends = np.concatenate(edges, axis=1) if same is None else same[np.concatenate(edges, axis=1)]
-    matrix = _matrix(starts, ends, len(flow))
+    edges = np.concatenate([np.array(ends, np.int32) for ends in edges_of(flow.mesh.connected, shapes)], axis=1)
+    matrix = _matrix(*(edges if same is None else same[edges]), len(flow))
+    del edges
     matrix = matrix + matrix.T
     matrix = matrix if same is None else matrix[same]
     return matrix.indptr, matrix.indices

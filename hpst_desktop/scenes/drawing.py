@@ -14,7 +14,7 @@ from hpst_desktop.data.vtk_output import mesh_to_vtk
 from hpst_desktop.scenes import overlays
 from hpst_desktop.scenes.camera import Camera, Pixels
 from hpst_desktop.scenes.colours import PATCH_COLOURS, Colouring
-from hpst_desktop.scenes.geometry import Geometry, geometry_of
+from hpst_desktop.scenes.geometry import Geometry, geometry_of, is_volume
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.scenes.raster import Image, Raster, box_in_view, box_of, is_dense, visible_edges
 from hpst_desktop.scenes.spread import Spread
@@ -66,8 +66,9 @@ def slice_axis(flow: Flow) -> int:
 
 def with_slice(look: Look, flow: Flow) -> Look:
     """The look with its slice decided, so that it stays there for other steps."""
-    if look.slice == "none" or not (geometry := geometry_of(flow)).is_volume:
+    if look.slice == "none" or not is_volume(flow):
         return look
+    geometry = geometry_of(flow)
     name: Any = "xyz"[slice_axis(flow)] if look.slice == "auto" else look.slice
     axis = "xyz".index(name)
     middle = geometry.middle[axis] + 1e-4 * np.ptp(geometry.bounds[axis])  # off the faces

@@ -28,6 +28,10 @@ def geometry_of(flow: Flow) -> "Geometry":
     return known[0]
 
 
+def is_volume(flow: Flow) -> bool:
+    return flow.dimension == 3 and geometry_of(flow).is_volume
+
+
 class Geometry:
     """The cells that hold valid samples, so that bodies and invalid vectors stay empty."""
 
@@ -103,9 +107,11 @@ class Geometry:
     def _cut(self, plane: Plane) -> Surface:
         """Only the cells that the plane crosses go to VTK's cutter, which is slow on all the others."""
         heights = self._grid.points @ plane.axes[2]
-        above, offsets = (heights >= plane.offset)[self._grid.cell_connectivity], self._grid.cell_offsets
-        counts = np.add.reduceat(above, offsets[:-1], dtype=np.int32)
-        crossed = self._grid.extract_cells(np.flatnonzero((counts > 0) & (counts < np.diff(offsets))))
+        above, offsets = (heights >= plane.offset).take(self._grid.cell_connectivity), self._grid.cell_offsets
+        changes = np.flatnonzero(above[1:] != above[:-1]) + 1
+        cells = np.searchsorted(offsets, changes, "right") - 1
+        chosen = np.unique(cells[offsets[cells] != changes])  # the change is not from one cell to the next
+        crossed = self._grid.extract_cells(chosen, pass_cell_ids=False, pass_point_ids=False)
         if crossed.n_cells and not self.at_cells:
             if ((crossed.celltypes > _LAST_LINEAR) & (crossed.celltypes != POLYHEDRON)).any():
                 crossed = crossed.triangulate()  # the cutter would add points to curved cells

@@ -52,7 +52,7 @@ def draw_steps(
         result = result_at(step)
         assert result.flow
         look = with_slice(look, result.flow)
-        colouring = colouring_of(having_drawn_field(result, look), look.field)
+        colouring = colouring_of(having_drawn_field(result, look, again=len(steps) > 1), look.field)
         return result.flow, scales.steadied(colouring, look), captions[step]
 
     def subjects() -> Iterator[Subject]:

@@ -7,9 +7,9 @@ import os
 import re
 import zlib
 from concurrent.futures import Executor, ThreadPoolExecutor
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -22,7 +22,8 @@ from hpst_desktop.plugin import Array
 
 _BLOCKS_A_TASK = 64
 _BEST_ZLIB = 1032  # its ratio on constant data
-_BLANK = re.compile(rb"\s*_?")  # appended data starts with an underscore
+_LONGEST_TAG = 4096
+_TAG = re.compile(rb"(?P<tag><[^>]*>)\s*+(?P<text>_|(?=[^<]))?")  # appended data starts after an underscore
 
 
 class _OtherKind(ValueError):
@@ -40,14 +41,18 @@ def unpacked(path: Path) -> Any | None:
     """The grid. None if it has pieces, polyhedra or text, or is damaged, which VTK's reader then puts into words."""
     try:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return _grid(_File(path.read_bytes(), pool))
+            return _grid(_File(path, pool))
     except (ValueError, TypeError, LookupError, zlib.error, ElementTree.ParseError):
         return None
 
 
 class _File:
-    def __init__(self, content: bytes, pool: Executor) -> None:
-        self.root, self._content, self._pool = _tags_of(content), memoryview(content), pool
+    """It is read a piece at a time, since holding it whole would cost as much as unpacking it."""
+
+    def __init__(self, path: Path, pool: Executor) -> None:
+        self._path, self._pool = path, pool
+        with path.open("rb") as file:
+            self.root = _tags_of(file)
         self._word = np.dtype(self.root.get("header_type", "UInt32").lower())
         if self.root.get("byte_order") != "LittleEndian":
             raise _OtherKind
@@ -60,59 +65,84 @@ class _File:
             start, encoded = _start_of(element), True
         else:
             raise _OtherKind
-        first = int(np.frombuffer(self._bytes(start, self._word.itemsize, encoded)[0], self._word)[0])
-        if self.root.get("compressor"):
-            raw = self._inflated(start, first, encoded)
-        else:
-            raw = np.array(self._bytes(start, self._word.itemsize + first, encoded)[0][self._word.itemsize :])
+        stream, word = _Stream(self._path, start, encoded), self._word.itemsize
+        first = int.from_bytes(stream.read(0, word), "little")
+        raw = (
+            self._inflated(stream, first) if self.root.get("compressor") else np.array(stream.read(word, word + first))
+        )
         values = raw.view(element.attrib["type"].lower()).reshape(-1, int(element.get("NumberOfComponents") or 1))
         if count not in (None, len(values)):
             raise _OtherKind
         return values
 
-    def _bytes(self, start: int, count: int, encoded: bool) -> tuple[memoryview, int]:
-        """That many bytes, and the place after them."""
-        end = start + (-(-count // 3) * 4 if encoded else count)
-        found = memoryview(b64decode(self._content[start:end], validate=True)) if encoded else self._content[start:end]
-        if len(found) < count:
-            raise _OtherKind
-        return found[:count], end
-
-    def _inflated(self, start: int, blocks: int, encoded: bool) -> Array:
+    def _inflated(self, stream: "_Stream", blocks: int) -> Array:
         """A header counts the blocks, then gives their size, that of the last, and each one's compressed size."""
-        header, start = self._bytes(start, (3 + blocks) * self._word.itemsize, encoded)
+        header = stream.read(0, (3 + blocks) * self._word.itemsize)
         _, size, last, *lengths = np.frombuffer(header, self._word).tolist()
-        total = (blocks - 1) * size + (last or size) if blocks else 0
-        packed = self._bytes(start, sum(lengths), encoded)[0]
-        if total > _BEST_ZLIB * len(packed):
+        total, starts = (blocks - 1) * size + (last or size) if blocks else 0, [0, *accumulate(lengths)]
+        if total > _BEST_ZLIB * self._path.stat().st_size:
             raise _OtherKind
-        raw, spans = np.empty(total, np.uint8), list(pairwise(np.cumsum([0, *lengths]).tolist()))
+        raw, body = np.empty(total, np.uint8), stream.after(len(header))
 
         def inflate(first: int) -> None:
-            for block, (low, high) in enumerate(spans[first : first + _BLOCKS_A_TASK], first):
-                raw.data[block * size : (block + 1) * size] = zlib.decompress(
-                    packed[low:high], bufsize=min(size, total)
-                )
+            own = starts[first : first + _BLOCKS_A_TASK + 1]
+            packed = body.read(own[0], own[-1])
+            for block, (low, high) in enumerate(pairwise(own), first):
+                inflated = zlib.decompress(packed[low - own[0] : high - own[0]], bufsize=min(size, total))
+                raw.data[block * size : (block + 1) * size] = inflated
 
         list(self._pool.map(inflate, range(0, blocks, _BLOCKS_A_TASK)))
         return raw
 
 
-def _tags_of(content: bytes) -> ElementTree.Element:
+class _Stream(NamedTuple):
+    """Bytes that were written together, as they are or as base64."""
+
+    path: Path
+    start: int
+    encoded: bool
+
+    def read(self, low: int, high: int) -> memoryview:
+        skipped = low % 3 * self.encoded
+        first, last = self.after(low - skipped).start, self.after(high).start
+        if not 0 <= first <= last <= self.path.stat().st_size:
+            raise _OtherKind
+        with self.path.open("rb") as file:
+            file.seek(first)
+            stored = file.read(last - first)
+        found = memoryview(b64decode(stored, validate=True) if self.encoded else stored)[skipped : skipped + high - low]
+        if len(found) < high - low:
+            raise _OtherKind
+        return found
+
+    def after(self, count: int) -> "_Stream":
+        return self._replace(start=self.start + (-(-count // 3) * 4 if self.encoded else count))
+
+
+def _tags_of(file: BinaryIO) -> ElementTree.Element:
     """The XML tree, with each text replaced by the place where it starts."""
     parts, place = [], 0
-    while (start := content.find(b"<", place)) >= 0:
-        place = content.index(b">", start) + 1
-        parts.append(content[start:place])
-        text = _BLANK.match(content, place).end()  # type: ignore[union-attr]
-        if parts[-1].startswith(b"<AppendedData"):
-            parts.append(b"%d</AppendedData></VTKFile>" % text)
-            if b"</VTKFile>" not in content[-100:]:
-                raise _OtherKind
+    while (start := _next_tag(file, place)) >= 0:
+        file.seek(start)
+        if not (found := _TAG.match(file.read(_LONGEST_TAG))):
+            raise _OtherKind
+        place = start + found.end()
+        parts += [found["tag"], b"" if found["text"] is None else b"%d" % place]
+        if found["tag"].startswith(b"<AppendedData"):
+            file.seek(-100, os.SEEK_END)
+            parts += [b"</AppendedData>", *re.findall(rb"</VTKFile>", file.read())]
             break
-        if content[text : text + 1] not in (b"<", b""):
-            parts.append(b"%d" % text)
     return ElementTree.fromstring(b"".join(parts))
+
+
+def _next_tag(file: BinaryIO, place: int) -> int:
+    size = _LONGEST_TAG
+    file.seek(place)
+    while chunk := file.read(size):
+        if (index := chunk.find(b"<")) >= 0:
+            return place + index
+        place, size = place + len(chunk), min(2 * size, 1 << 18)
+    return -1
 
 
 def _start_of(element: ElementTree.Element) -> int:

@@ -84,7 +84,7 @@ def _other(flow: Flow, options: DifferenceOptions) -> Flow:
     if options.against_step is None and series.timed and flow.time is not None:
         return series[int(np.abs(np.array(series.times) - flow.time).argmin())]
     if options.against_step is None and not series.timed and flow.time in series.times:  # both are only numbered
-        return series[int(flow.time)]
+        return series[series.times.index(flow.time)]
     return series[-1 if options.against_step is None else options.against_step]
 
 
