@@ -12,12 +12,6 @@ from hpst_desktop.workbench.events import Event
 from hpst_desktop.workbench.exports import export_data
 
 
-def next_frame(widget):
-    widget.frameSwapped.connect((loop := QEventLoop()).quit)
-    widget.update()
-    loop.exec()
-
-
 class Driver:
     def __init__(self):
         self.application, self.window = start(None, {})
@@ -34,14 +28,17 @@ class Driver:
         assert not self.errors, self.errors
 
     def rest(self):
-        self.until(lambda: not self.bench.jobs.running)
+        """Until all work is done and drawn, so that none of it is charged to what comes next."""
+        self.until(lambda: not self.bench.jobs.running and self._painted())
+
+    def _painted(self):
+        """Qt puts a frame on the screen in the same event in which it paints it."""
+        return not (self.viewer.behind or (self.viewer.frame and self.window.desk.canvas.behind))
 
     def shown(self, act, *arguments):
         """The seconds until the job that the action starts, if any, is done and drawn."""
         started, job = time.perf_counter(), act(*arguments)
-        self.until(lambda: job not in self.bench.jobs.running and not self.viewer.behind)
-        if self.viewer.frame:
-            next_frame(self.window.desk.canvas)
+        self.until(lambda: job not in self.bench.jobs.running and self._painted())
         return time.perf_counter() - started
 
     def longest_stall(self, act, *arguments):

@@ -12,7 +12,8 @@ from hpst_desktop.cli.main import main
 from hpst_desktop.qt import launch
 def first_frame(*given):
     application, window = launch.start(*given)
-    window.desk.canvas.frameSwapped.connect(lambda: window.bench.viewer.frame and os._exit(0))
+    canvas = window.desk.canvas
+    canvas.frameSwapped.connect(lambda: canvas.places and not canvas.behind and os._exit(0))
     application.exec()
 launch.launch = first_frame
 main(["view", "wake"])
@@ -64,13 +65,14 @@ def start(inputs):
 
 
 def window(inputs):
-    heading("The window, on a million cells", "Mesh", "Action", "Ours", "Plain PyVista", "Faster by", "2x")
+    columns = ["Ours", "Plain PyVista", "Faster by", "2x", "PyVista, no multisampling"]
+    heading("The window, on a million cells", "Mesh", "Action", *columns)
     stalls = []
     for shape in ("quads", "hexahedra"):
         actions, stall = apart("window.seconds", shape, _CELLS, inputs.seed).answer
         stalls.append(stall)
-        for name, (ours, theirs) in actions.items():
-            row(shape.title(), name, *_beside(ours, theirs), verdict(theirs >= 2 * ours))
+        for name, (ours, theirs, tuned) in actions.items():
+            row(shape.title(), name, *_beside(ours, theirs), verdict(theirs >= 2 * ours), duration(tuned))
     print(f"\nOpening, analysing and fitting stalled the event loop for at most {duration(max(stalls))}.")
 
 

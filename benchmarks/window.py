@@ -7,9 +7,10 @@ import itertools
 from functools import partial
 
 from pyvistaqt import QtInteractor
+from qtpy.QtCore import QEventLoop
 
 import hpst_desktop as hpst
-from driving import Driver, next_frame
+from driving import Driver
 from inputs import Inputs
 from measuring import median_seconds
 
@@ -17,8 +18,8 @@ from measuring import median_seconds
 class Plain:
     """What a PyVista script does: filter, and add the mesh again under its name."""
 
-    def __init__(self, series, size):
-        self.series, self.grid, self.plotter = series, series[0].to_pyvista(), QtInteractor(multi_samples=0)
+    def __init__(self, series, size, **settings):
+        self.series, self.grid, self.plotter = series, series[0].to_pyvista(), QtInteractor(**settings)
         self.is_volume = series[0].dimension == 3
         self.plotter.resize(size)
         self.plotter.show()
@@ -31,8 +32,12 @@ class Plain:
         self.plotter.add_mesh(
             shown if level is None else shown.threshold(level, scalars=name), scalars=name, name="flow", render=False
         )
+        self.plotter.frameSwapped.connect((loop := QEventLoop()).quit)
         self.plotter.render()
-        next_frame(self.plotter)
+        loop.exec()
+
+    def threshold(self, level):
+        self.field("speed", level)
 
     def step(self, step):
         flow = self.series[step]
@@ -41,7 +46,7 @@ class Plain:
 
 
 def seconds(shape, cells, seed):
-    """Ours and PyVista's for each action, and the longest stall of our event loop."""
+    """Ours, plain PyVista's and PyVista's with no multisampling, for each action; and our longest stall."""
     inputs = Inputs(None, seed)
     first = hpst.Flow.from_pyvista(inputs.grid(cells, shape))
     steps = [list(inputs.flow(first.positions, 0.05 * step).values()) for step in range(6)]
@@ -52,26 +57,21 @@ def seconds(shape, cells, seed):
     stalls = [driver.longest_stall(bench.open, series), driver.longest_stall(bench.analyse, "threshold", {})]
     viewer.select(bench.items[0], "speed")
     driver.rest()
-    plain, found = Plain(series, driver.window.desk.canvas.size()), {}
+    plains, found = [Plain(series, driver.window.desk.canvas.size(), **x) for x in ({}, {"multi_samples": 0})], {}
     actions = {
-        "Switching field": (viewer.show_field, plain.field, ["pressure", "speed"]),
-        "Moving the threshold": (
-            lambda x: viewer.restyle(threshold=True, level=x),
-            partial(plain.field, "speed"),
-            [0.7, 1.3, 1.0],
-        ),
-        "Stepping time": (viewer.go_to, plain.step, range(6)),
+        "Switching field": (viewer.show_field, Plain.field, ["pressure", "speed"]),
+        "Moving the threshold": (lambda x: viewer.restyle(threshold=True, level=x), Plain.threshold, [0.7, 1.3, 1.0]),
+        "Stepping time": (viewer.go_to, Plain.step, range(6)),
     }
     for name, (our_way, plain_way, values) in actions.items():
-        contenders = {
-            "ours": partial(_with_next, partial(driver.shown, our_way), itertools.cycle(values)),
-            "the default analysis that follows a pause": driver.rest,
-            "plain": partial(_with_next, plain_way, itertools.cycle(values)),
-        }
-        medians = median_seconds(contenders, rounds=5)
-        found[name] = medians["ours"], medians["plain"]
+        ways = [partial(driver.shown, our_way), *(partial(plain_way, plain) for plain in plains)]
+        ours, *theirs = (partial(_with_next, way, itertools.cycle(values)) for way in ways)
+        # The default analysis follows a pause, and must not run beside the peers.
+        medians = median_seconds({"ours": ours, "rest": driver.rest, **dict(enumerate(theirs))}, rounds=7)
+        found[name] = medians["ours"], medians[0], medians[1]
         viewer.restyle(threshold=False)
-    plain.plotter.close()
+    for plain in plains:
+        plain.plotter.close()
     stalls.append(driver.longest_stall(bench.fit, ["linear"], "step"))
     driver.close()
     return found, max(stalls)

@@ -13,12 +13,12 @@ from hpst_desktop.data.series import Series
 from hpst_desktop.errors import InputError
 from hpst_desktop.host import call
 from hpst_desktop.plugin.records import Function
-from hpst_desktop.worker import Crashed, Worker
+from hpst_desktop.worker import Crashed, KeptWorker, Worker
 
 PATIENCE_SECONDS = 30.0
 SLOWEST_BYTES_PER_SECOND = 1e6
 
-_turn = threading.Lock()
+_reading = KeptWorker(quiet=True)
 
 
 class _Opening(NamedTuple):
@@ -35,10 +35,8 @@ def open_isolated(read: Function, path: Path, options: ReadOptions) -> Series:
 
 
 def _ask(function: Function, opening: _Opening, *arguments: Any) -> Any:
-    with _turn:
-        if not _worker().alive:
-            _worker.cache_clear()
-        worker, answered = _worker(), threading.Event()
+    with _reading.turn() as worker:
+        answered = threading.Event()
         threading.Thread(target=_watch, args=(worker, opening.path, answered), daemon=True).start()
         try:
             return worker.call(function, opening, *arguments)
@@ -63,12 +61,6 @@ def _watch(worker: Worker, path: Path, answered: threading.Event) -> None:
     if not answered.wait(size / SLOWEST_BYTES_PER_SECOND):
         answered.set()
         worker.close()
-
-
-@lru_cache(maxsize=1)
-def _worker() -> Worker:
-    """One worker serves every file, since starting it takes longer than most reads."""
-    return Worker(quiet=True)
 
 
 @lru_cache(maxsize=2)

@@ -19,9 +19,10 @@ from hpst_desktop.scenes.colours import Colouring
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.scenes.scales import has_field
 from hpst_desktop.staging import check_target, staged
-from hpst_desktop.worker import Callback, Crashed, Worker
+from hpst_desktop.worker import Callback, Crashed, KeptWorker, Worker
 
 _PICTURES = "hpst_desktop.scenes.pictures"
+_drawing = KeptWorker(quiet=True, preload=_PICTURES)
 
 
 def render(
@@ -107,7 +108,7 @@ def pictures(flow: Flow, colourings: Mapping[str, Colouring], width: int) -> dic
 
 def _drawn(function: str, arguments: Iterable[Any], progress: Progress, meanwhile: Callable[[], Any] = bool) -> Any:
     """`meanwhile` is work to do while the worker starts."""
-    with Worker(quiet=True, preload=_PICTURES) as worker:
+    with _drawing.turn() as worker:
         meanwhile()
         try:
             return worker.call(f"{_PICTURES}:{function}", *arguments, listener=progress.relay)

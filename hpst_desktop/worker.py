@@ -14,10 +14,10 @@ import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple, Self
 
 from hpst_desktop.channel import Channel, Sealed
@@ -119,6 +119,22 @@ class Worker:
             code = self._process.wait()
             cause = "it may have run out of memory" if code == -9 else f"exit code {code}"
             raise Crashed(f"the worker process crashed ({cause})") from None
+
+
+class KeptWorker:
+    """A worker that outlasts its calls, since starting one takes longer than most do. One thread uses it at a time."""
+
+    def __init__(self, *, quiet: bool = False, preload: str = "") -> None:
+        self._start = partial(Worker, quiet=quiet, preload=preload)
+        self._worker: Worker | None = None
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def turn(self) -> Iterator[Worker]:
+        with self._lock:
+            if self._worker is None or not self._worker.alive:
+                self._worker = self._start()
+            yield self._worker
 
 
 def _lent(argument: Any, callbacks: list[Callable[..., Any]]) -> Any:

@@ -28,6 +28,11 @@ def some_rows(count: int, most: int = 50_000) -> Array | slice:
     return slice(None) if count <= most else read_only(np.sort(np.random.default_rng(0).integers(count, size=most)))
 
 
+def lengths(vectors: Array) -> Array:
+    squares = np.einsum("ni,ni->n", vectors, vectors, dtype=float, order="F")  # that order loops over the long axis
+    return np.sqrt(squares, out=squares)
+
+
 def floating(values: npt.ArrayLike) -> Array:
     """Single and double precision as they are, and anything else as double."""
     array = np.asarray(values)
@@ -48,3 +53,8 @@ def side_by_side(columns: Mapping[int, Array], width: int) -> Array:
     for place, values in columns.items():
         joined[place] = values
     return joined.T
+
+
+def all_finite(values: Array) -> bool:
+    """By their sum, in one pass. It may also say no to values so huge that this overflows."""
+    return bool(np.isfinite(np.einsum(values, range(values.ndim), [])))

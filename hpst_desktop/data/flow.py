@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hpst_desktop.data.arrays import Array, floating, read_only
+from hpst_desktop.data.arrays import Array, all_finite, floating, lengths, read_only
 from hpst_desktop.data.frame import Frame, find_frame
 from hpst_desktop.data.mesh import Mesh
 from hpst_desktop.data.units import Units
@@ -173,8 +173,7 @@ class Flow:
 
     @cached_property
     def speed(self) -> Array:
-        velocity = self.require("velocity")
-        return read_only(np.sqrt(np.einsum("ni,ni->n", velocity, velocity, dtype=float)))
+        return read_only(lengths(self.require("velocity")))
 
     @cached_property
     def top_speed(self) -> float:
@@ -183,7 +182,7 @@ class Flow:
     @cached_property
     def valid(self) -> Array:
         """Which samples count in statistics, derivatives and fits."""
-        whole = self.velocity is None or np.isfinite(np.vdot(self.velocity, self.velocity))
+        whole = self.velocity is None or all_finite(self.velocity)
         valid = np.ones(len(self), bool) if whole else np.isfinite(self.speed)
         return read_only(valid if self.solid is None else valid & ~self.solid)
 

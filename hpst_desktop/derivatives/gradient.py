@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.arrays import Array, all_finite
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.derivatives.compiled import given, in_chunks
 from hpst_desktop.derivatives.fits import fitted
@@ -17,7 +17,7 @@ from hpst_desktop.derivatives.stencil import Stencils, apply
 
 def gradient(flow: Flow, values: Array) -> Array:
     columns = given(values.reshape(len(flow), -1))
-    usable = flow.valid if np.isfinite(np.vdot(columns, columns)) else flow.valid & np.isfinite(columns).all(axis=1)
+    usable = flow.valid if all_finite(columns) else flow.valid & np.isfinite(columns).all(axis=1)
     found = _gradient(flow, given(usable, bool), columns)[0]
     return found[:, 0] if values.ndim == 1 else found
 

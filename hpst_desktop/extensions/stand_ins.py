@@ -7,7 +7,7 @@ own and whose functions run in a worker.
 import dataclasses
 import threading
 from dataclasses import asdict, dataclass, fields, make_dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,11 +19,11 @@ from hpst_desktop.host import blaming, call, host, idle_host
 from hpst_desktop.isolation import open_isolated
 from hpst_desktop.options import Option, build, describe
 from hpst_desktop.plugin.records import FUNCTIONS, Reader, Record, Sample
-from hpst_desktop.worker import Crashed, Worker
+from hpst_desktop.worker import Crashed, KeptWorker, Worker
 
 LOADING_SECONDS = 60.0
 
-_turn = threading.RLock()
+_running = KeptWorker()
 
 
 def keep_strangers_apart() -> None:
@@ -88,15 +88,8 @@ class _Elsewhere:
         if not isinstance(function := getattr(record, self.function), _Elsewhere):
             with blaming(record):
                 return call(function, *arguments, options=options)
-        with _turn:
-            if not _worker().alive:
-                _worker.cache_clear()
-            return _worker().call(self, *arguments)
-
-
-@cache
-def _worker() -> Worker:
-    return Worker()
+        with _running.turn() as worker:
+            return worker.call(self, *arguments)
 
 
 def _open_sample(name: str, options: Any) -> Any:

@@ -29,6 +29,7 @@ class Canvas(QVTKRenderWindowInteractor):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__()
         self.tool: Tool = "move"
+        self._stale = True
         self._viewer, self._scene, self._colours = viewer, Scene(self.GetRenderWindow()), LIGHT
         self.places: list[Place] = []
         self._pressed: QPointF | None = None
@@ -48,6 +49,25 @@ class Canvas(QVTKRenderWindowInteractor):
         image = self.grabFramebuffer().convertToFormat(QImage.Format_RGB888)
         lines = np.frombuffer(image.constBits().asstring(image.sizeInBytes()), np.uint8).reshape(image.height(), -1)
         return lines[:, : 3 * image.width()].reshape(image.height(), -1, 3)
+
+    @property
+    def behind(self) -> bool:
+        """Whether a change has yet to be painted."""
+        return self._staging.isActive() or self._stale
+
+    def initializeGL(self) -> None:
+        self._stale = True
+        super().initializeGL()
+
+    def resizeGL(self, width: int, height: int) -> None:
+        self._stale = True
+        super().resizeGL(width, height)
+
+    def paintGL(self) -> None:
+        """Qt also asks when the widgets around it change. VTK's last frame will do for that."""
+        self.GetRenderWindow().GetInteractor().SetEnableRender(self._stale)
+        self._stale = False
+        super().paintGL()
 
     def resizeEvent(self, event: Any) -> None:
         self._viewer.resize((float(self.width()), float(self.height())), self.devicePixelRatioF())
@@ -138,6 +158,7 @@ class Canvas(QVTKRenderWindowInteractor):
 
     def _stage(self) -> None:
         self._staging.stop()
+        self._stale = True
         frame, size = self._viewer.frame, (max(self.width(), 1), max(self.height(), 1))
         if frame is None:
             self.places = self._scene.show([], None, size, palette=self._colours)

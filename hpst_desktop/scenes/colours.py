@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hpst_desktop.data.arrays import Array, some_rows
+from hpst_desktop.data.arrays import Array, lengths, some_rows
 from hpst_desktop.formatting import title_of
 
 TWO_TONES = ("#dfe4ea", "#e8590c")
@@ -69,7 +69,7 @@ def colouring(name: str, values: Array, valid: Array, unit: str | None, *, raw: 
 def magnitude(values: Array) -> Array:
     """One real number for each sample."""
     if values.ndim == 2:
-        return np.sqrt(np.einsum("ni,ni->n", values, values, dtype=float))
+        return lengths(values)
     return values if values.dtype.kind == "f" else values.astype(float)
 
 

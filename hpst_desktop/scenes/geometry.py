@@ -22,7 +22,9 @@ _KEPT = 3  # for each mesh; a prediction has fewer gaps than its data
 def geometry_of(flow: Flow) -> "Geometry":
     known: list[Geometry] = flow.mesh.cached("geometries", list)
     for geometry in known:
-        if geometry.location == flow.location and np.array_equal(geometry.valid, flow.valid):
+        alike = geometry.valid is flow.valid or np.array_equal(geometry.valid, flow.valid)
+        if alike and geometry.location == flow.location:
+            geometry.valid = flow.valid  # so that the next call for this step compares nothing
             return geometry
     known[:] = [Geometry(flow), *known[: _KEPT - 1]]
     return known[0]

@@ -25,9 +25,10 @@ class Threshold:
 
 class Spread:
     def __init__(self, values: Array, valid: Array) -> None:
-        known = valid & np.isfinite(values)
-        self._values = values if known.all() else values[known]
-        self.extremes = self._values.min(initial=np.inf), self._values.max(initial=-np.inf)
+        self._values, self.extremes = values, _extremes(values)
+        if not (np.isfinite(self.extremes).all() and valid.all()):
+            self._values = values[valid & np.isfinite(values)]
+            self.extremes = _extremes(self._values)
 
     @cached_property
     def adaptive(self) -> float:
@@ -42,3 +43,7 @@ class Spread:
         bins = np.clip((some - low) / (high - low) * _BINS, 0, _BINS - 1).astype(int)
         share = np.count_nonzero(self._values > level) / max(len(self._values), 1)
         return Threshold(level, share, (low, high), np.bincount(bins, minlength=_BINS))
+
+
+def _extremes(values: Array) -> tuple[float, float]:
+    return values.min(initial=np.inf), values.max(initial=-np.inf)
