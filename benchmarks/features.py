@@ -33,7 +33,7 @@ FEATURES = [
     Feature("read", "raw VTU", "raw", "read"),
     Feature("read", "legacy VTK", "saved:vtk", "read"),
     Feature("read", "VTKHDF", "saved:vtkhdf", "read"),
-    Feature("read", "XDMF", "written:xdmf", "read"),
+    Feature("read", "XDMF", "written:xdmf", "read_xdmf"),
     Feature("read", "PVD", "series", "read", **_SERIES),
     Feature("read", "CSV", "vectors", "read_table"),
     Feature("read", "Tecplot", "vectors:dat", "read"),

@@ -28,6 +28,12 @@ def read_fluent_cff(path):
     return pv.FLUENTCFFReader(path).read()
 
 
+def read_xdmf(path):
+    from vtkmodules.vtkIOXdmf2 import vtkXdmfReader
+
+    vtkXdmfReader(file_name=str(path)).Update()
+
+
 def read_table(path):
     import polars as pl
 

@@ -6,6 +6,8 @@ import threading
 from dataclasses import dataclass, fields, replace
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import Mesh
 from hpst_desktop.extensions.loading import FILE_MODULES
@@ -53,12 +55,19 @@ class Channel:
         self._mesh: Mesh | None = None
 
     def send(self, message: Any) -> None:
+        data, buffers = Sealed.of(message)
         with self._sending:
-            pickle.dump(message, self._outgoing, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((data, [buffer.raw().nbytes for buffer in buffers]), self._outgoing, pickle.HIGHEST_PROTOCOL)
+            self._outgoing.writelines(buffer.raw() for buffer in buffers)
             self._outgoing.flush()
 
     def receive(self) -> Any:
-        return pickle.load(self._incoming)
+        """Arrays go straight into numpy's memory, which the system hands out several times as fast as Python's."""
+        data, sizes = pickle.load(self._incoming)
+        buffers = [np.empty(size, np.uint8) for size in sizes]
+        if [self._incoming.readinto(buffer) for buffer in buffers] != sizes:  # type: ignore[attr-defined]
+            raise EOFError
+        return pickle.loads(data, buffers=buffers)
 
     def pack(self, value: Any) -> Sealed:
         flow = value.flow if isinstance(value, Result) else value

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from vtkmodules.vtkIOLegacy import vtkDataSetReader
 
 from hpst_desktop.plugin import Flow, InputError, ReadOptions, flow_from_vtk
@@ -22,7 +23,8 @@ def load(path: Path) -> Any:
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
         if not re.match(rb"(?i)\s*# *vtk", content[:80]):
             raise InputError("this is not a legacy VTK file")
-        declared = {key.decode(): max(map(int, counts.split())) for key, counts in _COUNTS.findall(content)}
+        headings = filter(None, (_COUNTS.match(content, place) for place in _possible_headings(path)))
+        declared = {heading[1].decode(): max(map(int, heading[2].split())) for heading in headings}
         # VTK only notices that ASCII numbers run out if white space follows the last of them.
         padded = content[:] + b"\n" if re.search(rb"(?im)^ASCII", content[:600]) and content[-1:].strip() else None
         last_line = content[-200:].rstrip().rpartition(b"\n")[2]
@@ -43,3 +45,10 @@ def load(path: Path) -> Any:
     if declared.get("CELLS") and not dataset.GetNumberOfCells():
         raise InputError("the file is truncated: its cells have no types")
     return dataset
+
+
+def _possible_headings(path: Path) -> list[int]:
+    """The line ends before a P, C, L or V. Searching the whole file by pattern would take longer than reading it."""
+    content = np.memmap(path, mode="r")
+    ends = np.flatnonzero(content[:-1] == ord("\n"))
+    return ends[np.isin(content[ends + 1], list(b"PCLV"))].tolist()
