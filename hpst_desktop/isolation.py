@@ -65,7 +65,9 @@ def _watch(worker: Worker, path: Path, answered: threading.Event) -> None:
 
 @lru_cache(maxsize=2)
 def _opened(opening: _Opening) -> Series:
-    return Series.of(call(opening.read, opening.path, options=opening.options))
+    return Series.of(
+        call(opening.read, opening.path, options=opening.options)
+    ).sharing_meshes()  # which are then sent once
 
 
 def _times(opening: _Opening) -> tuple[Any, bool]:

@@ -9,12 +9,12 @@ import math
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.derivatives.boxes import LEAF, boxes_around
 from hpst_desktop.derivatives.compiled import (
     Vector,
     dot,
     given,
-    in_chunks,
     inlined,
     kernel,
     lean,

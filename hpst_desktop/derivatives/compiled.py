@@ -1,7 +1,6 @@
-"""What the compiled loops share: how they are built and run, and arithmetic on three-vectors held as tuples."""
+"""What the compiled loops share: how they are built, and arithmetic on three-vectors held as tuples."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
@@ -14,10 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from hpst_desktop.data.arrays import Array, read_only
 
 F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
 Vector = tuple[float, float, float]
-
-_CHUNK = 32_768
 
 
 class _Cache(FunctionCache):
@@ -51,15 +47,6 @@ def inlined(function: F) -> F:
 def given(values: ArrayLike, dtype: DTypeLike = float) -> Array:
     """An input in the one layout that kernels are compiled for. Any other would be compiled anew."""
     return read_only(np.ascontiguousarray(values, dtype))
-
-
-def in_chunks(work: Callable[[slice], T], count: int) -> list[T]:
-    """The results of the work on consecutive slices of `range(count)`, done on all cores."""
-    chunks = [slice(start, min(start + _CHUNK, count)) for start in range(0, count, _CHUNK)]
-    if len(chunks) < 2 or numba.config.NUMBA_NUM_THREADS == 1:
-        return list(map(work, chunks))
-    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
-        return list(pool.map(work, chunks))
 
 
 @inlined

@@ -5,9 +5,10 @@ from functools import partial
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.joining import with_cells_only
-from hpst_desktop.derivatives.compiled import given, in_chunks, lean, unsigned
+from hpst_desktop.derivatives.compiled import given, lean, unsigned
 
 _LAYERS = 2  # of cells. A stencil reaches further only where these determine no fit.
 

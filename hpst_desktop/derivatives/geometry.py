@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import IndexLists, Mesh
 from hpst_desktop.derivatives.compiled import (
@@ -13,7 +14,6 @@ from hpst_desktop.derivatives.compiled import (
     cross,
     dot,
     given,
-    in_chunks,
     inlined,
     lean,
     minus,

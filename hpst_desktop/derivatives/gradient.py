@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from hpst_desktop.data.arrays import Array, all_finite
+from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.data.flow import Flow
-from hpst_desktop.derivatives.compiled import given, in_chunks
+from hpst_desktop.derivatives.compiled import given
 from hpst_desktop.derivatives.fits import fitted
 from hpst_desktop.derivatives.graph import Graph, cloud_graph, is_cloud
 from hpst_desktop.derivatives.grids import on_grid

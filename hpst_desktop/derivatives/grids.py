@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
+from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.derivatives.compiled import (
     Vector,
     dot,
     given,
-    in_chunks,
     inlined,
     lean,
     minus,

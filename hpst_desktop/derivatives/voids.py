@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from hpst_desktop.data.arrays import Array
-from hpst_desktop.derivatives.compiled import Vector, dot, given, in_chunks, lean, minus, row
+from hpst_desktop.data.chunks import in_chunks
+from hpst_desktop.derivatives.compiled import Vector, dot, given, lean, minus, row
 
 _STEEPER = 8.0
 

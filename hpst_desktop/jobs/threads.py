@@ -1,24 +1,13 @@
 """Share the cores among workers, each of whose libraries would otherwise start a thread on every core."""
 
-import math
 import os
-from contextlib import suppress
-from pathlib import Path
 
-_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+from hpst_desktop.data.chunks import usable_cores
+
 _VARIABLES = (
     "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS",
     "NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "VTK_SMP_MAX_THREADS",
 )  # fmt: skip
-
-
-def usable_cores() -> int:
-    """Within what SLURM, taskset or a container's quota allows."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):  # there is no quota
-        quota, period = map(int, _QUOTA.read_bytes().split())
-        cores = min(cores, math.ceil(quota / period))
-    return cores
 
 
 def share_of_cores(workers: int) -> int:

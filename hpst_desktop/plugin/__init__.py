@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 from hpst_desktop.data.arrays import Array, side_by_side, three_wide
+from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.data.flow import Flow, Origin
 from hpst_desktop.data.interpret import interpret
 from hpst_desktop.data.joining import joined, with_cells_only
 from hpst_desktop.data.labels import find_vectors, parse_label
-from hpst_desktop.data.mesh import LINE, QUAD, Cells, IndexLists, Mesh, grid_cells
+from hpst_desktop.data.mesh import LINE, POLYHEDRON, QUAD, Cells, IndexLists, Mesh, grid_cells
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.data.series import Series
 from hpst_desktop.data.text import COMMENT, ERROR_VALUE, encoding_of, is_comment
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from hpst_desktop.data.vtk_input import flow_from_blocks, flow_from_vtk, leaves
     from hpst_desktop.data.vtk_output import attach_fields, flow_to_vtk
     from hpst_desktop.derivatives.boundary import Boundary
-    from hpst_desktop.derivatives.compiled import in_chunks
     from hpst_desktop.learning.fitting import DEFAULT_MODEL, fit
     from hpst_desktop.learning.model_file import load_flow_model as load_model
     from hpst_desktop.learning.surrogate import Surrogate
@@ -43,6 +43,7 @@ __all__ = [
     "LINE",
     "METRES",
     "PASCALS",
+    "POLYHEDRON",
     "QUAD",
     "SECONDS",
     "Analysis",
@@ -110,7 +111,6 @@ _LAZY = {
     **dict.fromkeys(["read", "read_series"], "hpst_desktop.reading"),
     **dict.fromkeys(["DEFAULT_MODEL", "fit"], "hpst_desktop.learning.fitting"),
     "Boundary": "hpst_desktop.derivatives.boundary",
-    "in_chunks": "hpst_desktop.derivatives.compiled",
     "Surrogate": "hpst_desktop.learning.surrogate",
     "load_model": "hpst_desktop.learning.model_file:load_flow_model",
 }

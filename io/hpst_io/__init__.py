@@ -71,7 +71,7 @@ def hpst_readers() -> list[Reader]:
 def hpst_writers() -> list[Writer]:
     vtk = "hpst_io.writers.vtk"
     return [
-        Writer("vtu", "VTK unstructured grid", f"{vtk}:write_vtu", (".vtu",)),
+        Writer("vtu", "VTK unstructured grid", "hpst_io.writers.vtu:write", (".vtu",)),
         Writer("vtk", "legacy VTK", f"{vtk}:write_legacy", (".vtk",)),
         Writer("vtp", "VTK surface or points", f"{vtk}:write_vtp", (".vtp",)),
         Writer("vti", "VTK image, for even grids", f"{vtk}:write_vti", (".vti",)),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-import numpy as np
+import polars as pl
 
 from hpst_desktop.plugin import Array, InputError
 
@@ -13,6 +13,7 @@ MOST_VARIABLES = 10_000
 _FIRST_NUMBER = re.compile(r"(?im)^[ \t]*(?:[-+]?\.?\d|[-+]?(?:nan|inf)\b)")
 _NEXT_KEYWORD = re.compile(r"(?i)\n[ \t]*(?=zone|text|geometry|title|variables|customlabels|\w*auxdata)")
 _SETTING = re.compile(r'(?:(auxdata)\s+)?(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|\([^)]*\)|\[[^\]]*\]|[^\s,]+)', re.IGNORECASE)
+_ONE_A_LINE = bytes.maketrans(b" \t\r\f\v", b"\n" * 5)
 _ZONE = re.compile(r'"[^"\n]*"|\b(zone)\b', re.IGNORECASE)
 
 
@@ -79,8 +80,9 @@ def numbers_in(record: Record, expected: int | None) -> Array:
             raise InputError("the file is damaged: it repeats a value more often than its zone has room for")
         body = re.sub(r"(\d+)\*(\S+)", lambda repeat: f"{repeat[2]} " * int(repeat[1]), body)
     try:
-        return np.fromstring(body, sep=" ")
-    except ValueError:
+        lines = b"number\n" + body.encode().translate(_ONE_A_LINE)
+        return pl.read_csv(lines, schema={"number": pl.Float64}, quote_char=None)["number"].drop_nulls().to_numpy()
+    except pl.exceptions.PolarsError:
         word = next(
             (w for w in body.split() if not re.fullmatch(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", w)),
             "",

@@ -5,22 +5,22 @@ VTK's reader uses one core, and spends most of its time on base64 and zlib. It s
 
 import os
 import re
-import zlib
-from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
+from isal import isal_zlib
 from pybase64 import b64decode
 from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import VTK_TYPE_INT64, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkUnstructuredGrid
 
-from hpst_desktop.plugin import Array
+from hpst_desktop.plugin import Array, in_chunks
 
-_BLOCKS_A_TASK = 64
+RENUMBERED_CELLS = 72, 79  # hexahedra of any order, whose points files before version 2.1 list otherwise
+_BYTES_A_TASK = 1 << 21
 _BEST_ZLIB = 1032  # its ratio on constant data
 _LONGEST_TAG = 4096
 _TAG = re.compile(rb"(?P<tag><[^>]*>)\s*+(?P<text>_|(?=[^<]))?")  # appended data starts after an underscore
@@ -40,17 +40,16 @@ def is_packed(header: str) -> bool:
 def unpacked(path: Path) -> Any | None:
     """The grid. None if it has pieces, polyhedra or text, or is damaged, which VTK's reader then puts into words."""
     try:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return _grid(_File(path, pool))
-    except (ValueError, TypeError, LookupError, zlib.error, ElementTree.ParseError):
+        return _grid(_File(path))
+    except (ValueError, TypeError, LookupError, isal_zlib.error, ElementTree.ParseError):
         return None
 
 
 class _File:
     """It is read a piece at a time, since holding it whole would cost as much as unpacking it."""
 
-    def __init__(self, path: Path, pool: Executor) -> None:
-        self._path, self._pool = path, pool
+    def __init__(self, path: Path) -> None:
+        self._path = path
         with path.open("rb") as file:
             self.root = _tags_of(file)
         self._word = np.dtype(self.root.get("header_type", "UInt32").lower())
@@ -67,9 +66,8 @@ class _File:
             raise _OtherKind
         stream, word = _Stream(self._path, start, encoded), self._word.itemsize
         first = int.from_bytes(stream.read(0, word), "little")
-        raw = (
-            self._inflated(stream, first) if self.root.get("compressor") else np.array(stream.read(word, word + first))
-        )
+        compressed = self.root.get("compressor")
+        raw = self._inflated(stream, first) if compressed else np.array(stream.read(word, word + first))
         values = raw.view(element.attrib["type"].lower()).reshape(-1, int(element.get("NumberOfComponents") or 1))
         if count not in (None, len(values)):
             raise _OtherKind
@@ -84,14 +82,14 @@ class _File:
             raise _OtherKind
         raw, body = np.empty(total, np.uint8), stream.after(len(header))
 
-        def inflate(first: int) -> None:
-            own = starts[first : first + _BLOCKS_A_TASK + 1]
+        def inflate(some: slice) -> None:
+            own = starts[some.start : some.stop + 1]
             packed = body.read(own[0], own[-1])
-            for block, (low, high) in enumerate(pairwise(own), first):
-                inflated = zlib.decompress(packed[low - own[0] : high - own[0]], bufsize=min(size, total))
+            for block, (low, high) in enumerate(pairwise(own), some.start):
+                inflated = isal_zlib.decompress(packed[low - own[0] : high - own[0]], bufsize=min(size, total))
                 raw.data[block * size : (block + 1) * size] = inflated
 
-        list(self._pool.map(inflate, range(0, blocks, _BLOCKS_A_TASK)))
+        in_chunks(inflate, blocks, 1 + _BYTES_A_TASK // (size + 1))
         return raw
 
 
@@ -167,7 +165,9 @@ def _grid(file: _File) -> Any:
     corners.SetData(
         *(numpy_to_vtk(x.astype(np.int64, copy=False), array_type=VTK_TYPE_INT64) for x in (offsets, indices))
     )
-    grid.SetCells(numpy_to_vtk(file.array(lists["types"], cells).astype(np.uint8, copy=False).ravel()), corners)
+    if np.isin(types := file.array(lists["types"], cells).astype(np.uint8, copy=False).ravel(), RENUMBERED_CELLS).any():
+        raise _OtherKind
+    grid.SetCells(numpy_to_vtk(types), corners)
     for attributes, elements, count in (
         (grid.GetPointData(), piece.iterfind("PointData/*"), points),
         (grid.GetCellData(), piece.iterfind("CellData/*"), cells),

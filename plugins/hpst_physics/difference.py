@@ -33,7 +33,9 @@ def run(flow: Flow, options: DifferenceOptions) -> Result:
         notes.append(
             "The two sources are taken to be in the same units; --velocity-unit and --against-option state them."
         )
-    velocity = three_wide(_at(other, other.require("velocity"), points)) * (theirs / ours if ours and theirs else 1)
+    both = flow.pressure is not None and other.pressure is not None
+    found, width = _at(other, points, pressure=both), other.require("velocity").shape[1]
+    velocity = three_wide(found[:, :width]) * (theirs / ours if ours and theirs else 1)
     # A component that one of them did not measure is no error.
     axes = [k for k in axes_of(flow) if k in axes_of(other)]
     difference = np.zeros(flow.require("velocity").shape)
@@ -59,9 +61,9 @@ def run(flow: Flow, options: DifferenceOptions) -> Result:
     numbers = {"compared": int(common.sum()), "overlap": float(common[flow.valid].mean()), **norms}
     numbers["error_relative"] = ratio(norms["error_rms"], rms_of(velocity[:, axes], weights))
 
-    if flow.pressure is not None and other.pressure is not None:
+    if both:
         if factor := _pressure_factor(flow, other):
-            change = np.where(common, flow.pressure - factor * _at(other, other.pressure, points)[:, 0], np.nan)
+            change = np.where(common, flow.pressure - factor * found[:, width], np.nan)
             numbers["pressure_offset"] = mean_of(change, weights)
             fields["pressure_difference"] = change - numbers["pressure_offset"]
             numbers["pressure_error_rms"] = rms_of(fields["pressure_difference"], weights)
@@ -104,10 +106,12 @@ def _points_in(other: Flow, flow: Flow, shift: tuple[float, ...]) -> tuple[Array
     return other.to_coordinates(positions), notes
 
 
-def _at(other: Flow, values: Array, points: Array) -> Array:
+def _at(other: Flow, points: Array, *, pressure: bool) -> Array:
+    """The other's velocity at the points, and in one more column its pressure."""
+    fields = [other.require(name) for name in ("velocity", "pressure")[: 1 + pressure]]
     if np.array_equal(points, other.coordinates):
-        return np.where(other.valid[:, None], values.reshape(len(other), -1), np.nan)
-    return Interpolator(other, values)(points)
+        return np.where(other.valid[:, None], np.column_stack(fields), np.nan)
+    return Interpolator(other, *fields)(points)
 
 
 def _pressure_factor(flow: Flow, other: Flow) -> float | None:

@@ -17,13 +17,17 @@ def factored(matrix: sparse.csr_array) -> Callable[[Array], Array]:
     return splu(matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True}).solve
 
 
-def v_cycle(matrix: sparse.csr_array) -> Callable[[Array], Array]:
-    """It is symmetric and positive definite, as conjugate gradients need."""
+def v_cycle(matrix: sparse.csr_array, spreads: list[sparse.csr_array], level: int = 0) -> Callable[[Array], Array]:
+    """It is symmetric and positive definite, as conjugate gradients need.
+
+    `spreads` keeps each level's prolongation, which costs the most, for later matrices of the same graph.
+    """
     if matrix.shape[0] <= _COARSEST:
         return factored(matrix)
-    spread = _prolongation(matrix)
-    gather = spread.T.tocsr()
-    coarse, damping = v_cycle(gather @ matrix @ spread), 1.6 / abs(matrix).sum(axis=1)
+    if level == len(spreads):
+        spreads.append(_prolongation(matrix))
+    spread, gather = spreads[level], spreads[level].T.tocsr()
+    coarse, damping = v_cycle(gather @ matrix @ spread, spreads, level + 1), 1.6 / abs(matrix).sum(axis=1)
 
     def cycle(sources: Array) -> Array:
         values = damping * sources
@@ -36,7 +40,7 @@ def v_cycle(matrix: sparse.csr_array) -> Callable[[Array], Array]:
 def _prolongation(matrix: sparse.csr_array) -> sparse.csr_array:
     """From each aggregate to its members, and then averaged once with their strong neighbours."""
     count = matrix.shape[0]
-    rows = np.repeat(np.arange(count), np.diff(matrix.indptr))
+    rows = np.repeat(np.arange(count, dtype=matrix.indices.dtype), np.diff(matrix.indptr))
     couplings = np.where(rows == matrix.indices, 0, np.abs(matrix.data))
     kept = couplings > _STRONG * np.maximum.reduceat(couplings, matrix.indptr[:-1])[rows]
     strong = sparse.csr_array((couplings[kept], (rows[kept], matrix.indices[kept])), matrix.shape)
@@ -44,7 +48,8 @@ def _prolongation(matrix: sparse.csr_array) -> sparse.csr_array:
     totals = strong.sum(axis=1)
     linked = np.flatnonzero(totals)  # a node on its own needs no coarse level
     columns = np.unique(labels[linked], return_inverse=True)[1]
-    members = sparse.csr_array((np.ones(len(linked)), (linked, columns)), (count, columns.max(initial=-1) + 1))
+    places = linked.astype(rows.dtype), columns.astype(rows.dtype)
+    members = sparse.csr_array((np.ones(len(linked)), places), (count, columns.max(initial=-1) + 1))
     return (members + 2 * sparse.diags_array(1 / totals.clip(min=1e-300)) @ (strong @ members)) / 3
 
 

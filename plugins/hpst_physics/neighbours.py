@@ -11,16 +11,22 @@ from hpst_physics.sampling import size_of, weights_of
 
 def adjacency(flow: Flow) -> sparse.csr_array:
     """Ones for each pair of neighbours, both ways."""
-    one_way = sparse.coo_array((np.ones(len(flow.links)), tuple(flow.links.T)), (len(flow), len(flow)))
-    return (one_way + one_way.T).tocsr()
+
+    def make() -> sparse.csr_array:
+        one_way = sparse.coo_array((np.ones(len(flow.links)), tuple(flow.links.T)), (len(flow), len(flow)))
+        return (one_way + one_way.T).tocsr()
+
+    return flow.derived("adjacency", make, flow.links)
 
 
 def blurred(flow: Flow, values: Array, sweeps: int) -> Array:
     """Values averaged with their neighbours', several times over. Those that are not finite stay out, and stay NaN."""
+    if not sweeps:
+        return values
     columns = values.reshape(len(flow), -1)
     weights = np.where(np.isfinite(columns).all(axis=1), weights_of(flow), 0)
-    around = (adjacency(flow) + sparse.eye_array(len(flow))) * weights
-    around = sparse.diags_array(1 / (around @ np.ones(len(flow))).clip(min=1e-300)) @ around
+    around = (adjacency(flow) + sparse.eye_array(len(flow), format="csr")).tocsr()
+    around.data = weights[around.indices] / np.repeat((around @ weights).clip(min=1e-300), np.diff(around.indptr))
     result = np.nan_to_num(columns)
     for _ in range(sweeps):
         result = around @ result

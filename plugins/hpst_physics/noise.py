@@ -14,10 +14,10 @@ def spread_of(flow: Flow) -> float:
     return float(np.sqrt(flow.local_velocity[flow.valid].var(axis=0).mean()))
 
 
-def misses_along(flow: Flow, links: Array) -> Array:
+def misses_along(flow: Flow, links: Array, gradient: Array) -> Array:
     """What the trapezoidal rule on the gradient misses of the velocity's change: third order, where that is smooth."""
     (a, b), velocity = links.T, flow.local_velocity
-    gradient, steps = flow.gradient(), flow.coordinates[b] - flow.coordinates[a]
+    steps = flow.coordinates[b] - flow.coordinates[a]
     return size_of(velocity[b] - velocity[a] - np.einsum("eij,ej->ei", gradient[a] + gradient[b], steps) / 2)
 
 
@@ -28,7 +28,8 @@ def noise_share(flow: Flow) -> float:
     """
     if not flow.valid.any():
         return 0.0
-    misses, components = misses_along(flow, flow.links[:: 1 + len(flow.links) // 100_000]), flow.local_velocity.shape[1]
+    links, components = flow.links[:: 1 + len(flow.links) // 100_000], flow.local_velocity.shape[1]
+    misses = misses_along(flow, links, flow.gradient())
     spread, misses = spread_of(flow), misses[np.isfinite(misses)]
     if not len(misses) or spread < 1e-6 * flow.top_speed or not spread:
         return 0.0

@@ -16,6 +16,7 @@ from hpst_physics.sampling import mean_of, ratio, require_gradient, rms_of, size
 from hpst_physics.series.steps import vectors_of
 
 _SWEEPS = 8  # of blurring; both sides of an equation stay equal under it, and their noise falls
+_ENOUGH = 100_000  # samples, for one number
 _LEAST_EXPLAINED = 0.3  # of the left side's mean square; a viscosity that explains less is a fit to noise
 
 
@@ -103,7 +104,8 @@ def _best_factor(flow: Flow, left: Array, right: Array) -> float:
     NaN if none fits.
     """
     sides = blurred(flow, np.column_stack([left, right]), _SWEEPS)
-    known = np.isfinite(sides).all(axis=1)
+    known = np.flatnonzero(np.isfinite(size_of(sides)))
+    known = known if len(known) <= _ENOUGH else np.random.default_rng(0).choice(known, _ENOUGH)
     (left, right), weights = np.split(sides[known], 2, axis=1), weights_of(flow)[known]
     products, squares, trust = np.einsum("ni,ni->n", left, right), size_of(right) ** 2, weights
     if not weights @ squares:

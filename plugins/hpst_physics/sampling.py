@@ -25,7 +25,7 @@ def weights_of(flow: Flow) -> Array:
 def size_of(values: Array) -> Array:
     """The length of each sample's vector or tensor, or the absolute value of its scalar."""
     axes = list(range(values.ndim))
-    return np.sqrt(np.einsum(values, axes, values, axes, [0], dtype=float))
+    return np.sqrt(np.einsum(values, axes, values, axes, [0], dtype=float, order="F"))  # which loops over the samples
 
 
 def mean_of(values: Array, weights: Array) -> float:

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from hpst_desktop.plugin import Array, Flow, InputError, Result
+from hpst_desktop.plugin import Array, Flow, InputError, Result, in_chunks
 from hpst_physics.neighbours import adjacency
 from hpst_physics.options import ValidateOptions
 from hpst_physics.sampling import require_vectors, size_of
@@ -47,24 +47,31 @@ def median_test(flow: Flow, noise: float | None = None) -> tuple[Array, Array, f
     """Each vector's normalised residual, its neighbours' median, and the ε that was used."""
     velocity = np.where(flow.valid[:, None], flow.require("velocity"), np.nan).astype(float)
     neighbours, medians, scatter = _neighbours(flow), *np.empty((2, *velocity.shape))
-    for k, component in enumerate(velocity.T):
-        around = np.append(component, np.nan)[neighbours]
-        medians[:, k] = _median(around)
-        scatter[:, k] = _median(np.abs(around - medians[:, k, None]))
+    components = np.pad(velocity.T, ((0, 0), (0, 1)), constant_values=np.nan)  # for the neighbour -1
+
+    def work(rows: slice) -> None:
+        for k, component in enumerate(components):
+            around = component.take(neighbours[rows])
+            medians[rows, k] = _median(around)
+            scatter[rows, k] = _median(np.abs(around - medians[rows, k, None]))
+
+    in_chunks(work, len(flow))
     if noise is None and (flow.units.velocity or "") in ("px", "px/frame"):
         noise = 0.1
     if noise is None:
         # 0.1 px is about 2% of a usual displacement. In a noisier field, ε is the noise itself.
-        typical = scatter.max(axis=1)[np.isfinite(scatter[:, 0])]
+        typical = np.maximum.reduce(list(scatter.T))[np.isfinite(scatter[:, 0])]
         noise = float(max(0.02 * np.median(flow.speed[flow.valid]), np.median(typical) if len(typical) else 0))
     return size_of((velocity - medians) / (scatter + noise).clip(min=1e-150)), medians, noise
 
 
 def _median(rows: Array) -> Array:
     """Of each row's finite values."""
-    ordered, counts = np.sort(rows, axis=1), np.isfinite(rows).sum(axis=1)
-    middle = np.take_along_axis(ordered, np.column_stack([(counts - 1) // 2, counts // 2]), axis=1)
-    return np.where(counts >= _FEWEST, middle.mean(axis=1), np.nan)
+    ordered, counts = np.sort(rows, axis=1).ravel(), np.einsum("nk->n", np.isfinite(rows), dtype=np.int32)
+    starts = np.arange(len(rows)) * rows.shape[1]
+    return np.where(
+        counts >= _FEWEST, (ordered[starts + (counts - 1) // 2] + ordered[starts + counts // 2]) / 2, np.nan
+    )
 
 
 def _neighbours(flow: Flow) -> Array:

@@ -1,11 +1,13 @@
-"""Our unpacking of .vtu files, against VTK's own reader."""
+"""Our unpacking and writing of .vtu files, against VTK's own reader."""
 
+import re
 from itertools import product
 
 import meshio
 import numpy as np
 import pytest
 import pyvista as pv
+from vtkmodules.vtkFiltersSources import vtkCellTypeSource
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridWriter
 
 import hpst_desktop as hpst
@@ -73,3 +75,27 @@ def test_damage_is_refused_or_harmless(grid, layout, tmp_path):
         (tmp_path / "holed.vtu").write_bytes(whole[:place] + b"AAAA" + whole[place + 4 :])
         if (found := unpacked(tmp_path / "holed.vtu")) is not None:
             np.testing.assert_array_equal(pv.wrap(found)["U"], grid["U"])
+
+
+@pytest.mark.parametrize("kind", ["WEDGE", "PYRAMID", "POLYHEDRON", "QUADRATIC_WEDGE", "LAGRANGE_HEXAHEDRON"])
+def test_cells_keep_their_order_of_points_both_ways(kind, tmp_path):
+    source = vtkCellTypeSource(cell_type=pv.CellType[kind], blocks_dimensions=(2, 2, 2), cell_order=3)
+    source.Update()
+    grid = pv.wrap(source.GetOutput()).merge(pv.ImageData(dimensions=(2, 2, 2)), merge_points=False)
+    grid.point_data["U"] = np.array(grid.points)
+    (old := tmp_path / "old.vtu").write_bytes(
+        re.sub(rb'version="\d.\d" b', b'version="1.0" b', save(grid, old).read_bytes())
+    )
+    if kind != "POLYHEDRON":
+        np.testing.assert_array_equal(hpst.read(old).mesh.cells.corners.indices, pv.read(old).cell_connectivity)
+    ours = pv.read(hpst.write(hpst.Flow.from_pyvista(grid), tmp_path / "ours.vtu"))
+    for cell, original in zip(ours.cell, grid.cell, strict=True):
+        assert (cell.type, cell.point_ids) == (original.type, original.point_ids)
+        assert [face.point_ids for face in cell.faces] == [face.point_ids for face in original.faces]
+
+
+def test_an_array_of_exactly_whole_blocks(tmp_path):
+    flow = hpst.Flow.from_arrays(np.random.default_rng(0).random((2**16, 2)), level=np.arange(2**16))
+    path = hpst.write(flow, tmp_path / "a.vtu")
+    for found in pv.read(path)["level"], meshio.read(path).point_data["level"], hpst.read(path).fields["level"]:
+        np.testing.assert_array_equal(found, flow.fields["level"])

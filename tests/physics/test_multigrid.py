@@ -27,5 +27,5 @@ def laplacian(count, stretches):
 def test_a_few_cycles_solve_a_large_system(matrix):
     matrix = matrix()
     exact = np.random.default_rng(0).normal(size=matrix.shape[0])
-    inverse = LinearOperator(matrix.shape, v_cycle(matrix), dtype=float)
+    inverse = LinearOperator(matrix.shape, v_cycle(matrix, []), dtype=float)
     np.testing.assert_allclose(cg(matrix, matrix @ exact, rtol=1e-13, maxiter=40, M=inverse)[0], exact, atol=1e-5)

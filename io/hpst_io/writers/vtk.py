@@ -14,10 +14,7 @@ from vtkmodules.vtkIOLegacy import vtkUnstructuredGridWriter
 
 from hpst_desktop.plugin import Array, Flow, InputError, Mesh, Series, attach_fields, flow_to_vtk, leaves
 from hpst_io.vtk_pipeline import checked
-
-
-def write_vtu(flow: Flow, path: Path) -> None:
-    _write_xml(vtkIOXML.vtkXMLUnstructuredGridWriter(), flow_to_vtk(flow), path)
+from hpst_io.writers import vtu
 
 
 def write_legacy(flow: Flow, path: Path) -> None:
@@ -66,7 +63,7 @@ def write_pvd(series: Series, path: Path) -> None:
     folder.mkdir()
     for step, time in enumerate(series.times):
         name = f"step_{step:04d}.vtu"
-        write_vtu(series[step], folder / name)
+        vtu.write(series[step], folder / name)
         ElementTree.SubElement(collection, "DataSet", timestep=repr(time), file=f"{folder.name}/{name}")
     ElementTree.indent(root)
     ElementTree.ElementTree(root).write(path, "utf-8", xml_declaration=True)

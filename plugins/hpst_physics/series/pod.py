@@ -31,6 +31,11 @@ class Decomposition:
 
 
 def decompose(steps: Steps, count: int) -> Decomposition:
+    with steps.replayable() as again:
+        return _decompose(again, count)
+
+
+def _decompose(steps: Steps, count: int) -> Decomposition:
     """In three passes: the mean; a basis, by an incremental SVD; and each step's exact coordinates in that basis."""
     found = moments(steps)
     axes, weights, durations = found.axes, weights_of(found.flow), steps.durations

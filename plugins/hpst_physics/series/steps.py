@@ -1,11 +1,17 @@
 """Go through a series whose samples stay in place."""
 
+import math
+import os
+import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hpst_desktop.plugin import Array, Cancelled, Flow, InputError, Progress, Series, three_wide
+
+_LARGEST_REPLAY = 1 << 30  # bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +48,26 @@ class Steps:
                     "with `hpst fit` and `hpst predict --at`"
                 )
             yield flow
+
+    @contextmanager
+    def replayable(self) -> Iterator["Steps"]:
+        """For several passes over the velocity. Later ones take it from a temporary file, if that stays small."""
+        shape = len(self.last), 3
+        if len(self) * 8 * math.prod(shape) > _LARGEST_REPLAY:
+            yield self
+            return
+        places: dict[int, int] = {}
+
+        def load(step: int) -> Flow:
+            if step in places:
+                file.seek(places[step])
+                return replace(self.last, velocity=np.fromfile(file, count=math.prod(shape)).reshape(shape), solid=None)
+            flow, places[step] = self.series[step], file.seek(0, os.SEEK_END)
+            vectors_of(flow).tofile(file)
+            return flow
+
+        with tempfile.TemporaryFile() as file:
+            yield replace(self, series=replace(self.series, load=load))
 
     @property
     def times(self) -> Array:

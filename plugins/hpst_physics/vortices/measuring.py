@@ -60,13 +60,13 @@ def recentred(flow: Flow, vortex: Vortex, spin: Array, velocity: Interpolator, n
     return _on_circles(replace(vortex, centre=centre), velocity, flow.dimension, noise) or vortex
 
 
-def resolved(flow: Flow, vortices: Iterable[Vortex]) -> Iterator[Vortex]:
+def resolved(flow: Flow, vortices: Iterable[Vortex], velocity: Interpolator) -> Iterator[Vortex]:
     """Those that turn all round by more than the samples' own error. A coarse mesh puts wiggles in a shear layer."""
-    links, x = flow.links, three_wide(flow.coordinates)
-    misses, weights = misses_along(flow, links), flow.weights[links].sum(axis=1)
+    gradient = flow.gradient()
     for vortex in vortices:
-        in_core = (size_of(x - vortex.centre) < vortex.radius)[links].any(axis=1)
-        if not vortex.slowest < _RESOLVED * rms_of(misses[in_core], weights[in_core]):
+        links = velocity.links_within(vortex.centre[: flow.dimension], vortex.radius)
+        misses = misses_along(flow, links, gradient)
+        if not vortex.slowest < _RESOLVED * rms_of(misses, flow.weights[links].sum(axis=1)):
             yield vortex
 
 

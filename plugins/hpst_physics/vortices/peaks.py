@@ -8,8 +8,10 @@ _SADDLE = 0.7  # a peak is part of a higher one if the way there never drops bel
 
 
 def basins(heights: Array, links: Array) -> Array:
-    """For each sample, the number from 0 of the peak that it climbs to along the links; -1 where the height is 0."""
-    links = links[(heights[links] > 0).all(axis=1)]
+    """For each sample, the number from 0 of the peak that it climbs to along the links; -1 where the height is 0.
+
+    The links join only samples that have a height.
+    """
     by_height = np.argsort(heights, kind="stable")
     ranks = np.argsort(by_height)
     highest = ranks.copy()

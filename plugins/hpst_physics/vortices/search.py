@@ -30,7 +30,7 @@ def run(flow: Flow, options: VortexOptions) -> Result:
     for sweeps in [min(round(200 * noise), 10), 20, 80] if noise > NOISY else [0]:
         gradient = blurred(whole, gradient, sweeps)
         candidates = _candidates(whole, gradient, velocity, 4 * options.most, deviation)
-        for vortex in candidates if deviation else resolved(flow, candidates):
+        for vortex in candidates if deviation else resolved(flow, candidates, velocity):
             found = _with(vortex, found)
     found.sort(key=lambda vortex: -abs(vortex.circulation))
     kept = [v for v in found if abs(v.circulation) >= options.weakest * abs(found[0].circulation)][: options.most]
@@ -48,8 +48,8 @@ def _candidates(flow: Flow, gradient: Array, velocity: Interpolator, most: int, 
     spin = np.nan_to_num(spin if flow.dimension == 3 else np.outer(spin, [0, 0, 1]))
     rounding = 1e-6 * flow.top_speed / np.ptp(flow.coordinates, axis=0).max()
     swirl[(swirl < _LEAST_SWIRL * size_of(spin) / 2) | (swirl < rounding) | (flow.weights == 0)] = 0
-    a, b = flow.links.T
-    labels = basins(swirl, flow.links[np.einsum("ei,ei->e", spin[a], spin[b]) > 0])
+    links = flow.links[np.logical_and(*(swirl > 0)[flow.links.T])]
+    labels = basins(swirl, links[np.einsum("ei,ei->e", *spin.take(links.T, axis=0)) > 0])
     strengths = np.bincount(labels + 1, swirl * flow.weights)[1:] * (np.bincount(labels + 1)[1:] > 2**flow.dimension)
     for label in np.argsort(-strengths)[: min(most, np.count_nonzero(strengths))]:
         if vortex := measure(flow, np.flatnonzero(labels == label), swirl, spin, velocity, noise):
