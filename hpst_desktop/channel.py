@@ -4,6 +4,7 @@ import io
 import pickle
 import threading
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -44,6 +45,7 @@ class _Unpickler(pickle.Unpickler):
 class _Packed:
     flow: dict[str, Any]  # its fields, less the mesh if the other end has that
     result: Result | None
+    same_files: bool  # as the last flow's, and so left out: a step of a long series names thousands
 
 
 class Channel:
@@ -53,6 +55,7 @@ class Channel:
         self._incoming, self._outgoing = incoming, outgoing
         self._sending = threading.Lock()
         self._mesh: Mesh | None = None
+        self._files: tuple[Path, ...] = ()
 
     def send(self, message: Any) -> None:
         data, buffers = Sealed.of(message)
@@ -76,8 +79,10 @@ class Channel:
         state = {field.name: getattr(flow, field.name) for field in fields(flow) if field.init}
         if flow.mesh is self._mesh:
             del state["mesh"]
-        sealed = Sealed.of(_Packed(state, None if flow is value else replace(value, flow=None)))
-        self._mesh = flow.mesh
+        if same_files := flow.origin.files == self._files:
+            state["origin"] = replace(flow.origin, files=())
+        sealed = Sealed.of(_Packed(state, None if flow is value else replace(value, flow=None), same_files))
+        self._mesh, self._files = flow.mesh, flow.origin.files
         return sealed
 
     def unpack(self, sealed: Sealed) -> Any:
@@ -85,4 +90,6 @@ class Channel:
         if not isinstance(value, _Packed):
             return value
         self._mesh = value.flow.setdefault("mesh", self._mesh)
-        return replace(value.result, flow=Flow(**value.flow)) if value.result else Flow(**value.flow)
+        self._files = self._files if value.same_files else value.flow["origin"].files
+        flow = Flow(**value.flow | {"origin": replace(value.flow["origin"], files=self._files)})
+        return replace(value.result, flow=flow) if value.result else flow

@@ -86,13 +86,12 @@ def render_steps(
         return Result(units=dict(result.units), flow=replace(result.flow, fields=fields, off_sample_fields={}))
 
     shown = dict(list(captions.items())[0 if kind == "gif" else -1 :])
-    if here:
-        picture = call(f"{_PICTURES}:draw_steps", subject, shown, look, width, kind, progress=progress)
-    else:
-        arguments = Callback(subject), shown, look, width, kind
-        picture = _drawn("draw_steps", arguments, progress, meanwhile=lambda: subject([*shown][-1]))
     with staged(target, inputs) as temporary:
-        temporary.write_bytes(picture)
+        if here:
+            call(f"{_PICTURES}:draw_steps", subject, shown, look, width, temporary, progress=progress)
+        else:
+            arguments = Callback(subject), shown, look, width, temporary.absolute()
+            _drawn("draw_steps", arguments, progress, meanwhile=lambda: subject([*shown][-1]))
     return target
 
 

@@ -11,7 +11,7 @@ from hpst_desktop.data.flow import Flow
 from hpst_desktop.host import host
 from hpst_desktop.learning.contest import Scores, entrants, rank
 from hpst_desktop.learning.fitting import model_options
-from hpst_desktop.learning.samples import Samples
+from hpst_desktop.learning.samples import Samples, kept_rows
 from hpst_desktop.learning.splits import SplitOptions, held_out_rows
 from hpst_desktop.learning.surrogate import Surrogate
 from hpst_desktop.learning.trial import Trial
@@ -51,8 +51,9 @@ def compare(
     trials = (Trial(samples.rows(~held_out), samples.rows(held_out)) for held_out in splits)
     ranking = rank(entered, trials, "rmse", progress)
     rows = [_with_spread(row, ranking.runs[row["model"]]) if split.seeds > 1 else row for row in ranking.rows]
-    last, unseen = samples.last, np.zeros(len(samples.last), bool)
-    unseen[last.valid] = splits[0][len(samples) - last.valid.sum() :]
+    last, kept = samples.last, kept_rows(samples.last, samples.share)
+    unseen = np.zeros(len(last), bool)
+    unseen[kept] = splits[0][len(samples) - kept.sum() :]
     return Comparison(
         numbers={
             "train_samples": int((~splits[0]).sum()),

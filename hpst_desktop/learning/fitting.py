@@ -30,7 +30,7 @@ def fit(
     progress: Progress | None = None,
     **options: Any,
 ) -> Surrogate:
-    """Fit to every valid sample. A series, or a table with a time column, gives a time-dependent model.
+    """Fit to the valid samples. A series, or a table with a time column, gives a time-dependent model.
 
     Ctrl-C ends training early and returns the best model so far.
     """
@@ -52,6 +52,9 @@ def fit_samples(samples: Samples, record: Model, options: Any, progress: Progres
     space = samples.space()
     proved = not record.baseline and _theorems_hold()
     arrays, provenance = run_fit(record, samples.training(space), options, progress)
+    if samples.share < 1:
+        note = f"The series is long, so {samples.share:.1%} of its samples were used, at the same places in each step."
+        provenance["note"] = "\n".join(filter(None, [provenance.get("note"), note]))
     origin = samples.last.origin
     about = {"source": Path(origin.source).name, "samples": len(samples), "theorems_proved": proved}
     markers = body_markers(samples.last)

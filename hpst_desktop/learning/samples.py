@@ -15,6 +15,7 @@ from hpst_desktop.learning.bodies import wall_positions
 from hpst_desktop.plugin.models import Training
 
 FEWEST_SAMPLES = 5
+MOST_OF_A_SERIES, _WHOLE_STEPS = 2_000_000, 4  # samples, or as many as these steps have if that is more
 
 
 def length_ratio(units: Units, wanted: Units) -> float:
@@ -63,13 +64,17 @@ class Space:
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """The valid samples of every step. `places` has the three local coordinates and the time."""
+    """The valid samples of every step, or of a long series a `share` of them, at the same places in each step.
+
+    `places` has the three local coordinates and the time.
+    """
 
     last: Flow
     places: Array
     velocity: Array
     pressure: Array | None
     walls: Array
+    share: float = 1.0
 
     def __len__(self) -> int:
         return len(self.places)
@@ -79,12 +84,15 @@ class Samples:
         last = series.table or series[-1]
         local = partial(last.frame.to_local, count=3)
         places, velocities, pressures, walls = [], [], [], []
-        for flow in [last] if series.table or len(series) == 1 else series:
-            velocities.append(local(flow.require("velocity")[flow.valid]))
-            pressures.append((np.full(len(flow), np.nan) if flow.pressure is None else flow.pressure)[flow.valid])
+        steps = [last] if series.table or len(series) == 1 else series
+        share = min(max(MOST_OF_A_SERIES / len(last), _WHOLE_STEPS) / len(steps), 1)
+        for flow in steps:
+            kept, at_rest = kept_rows(flow, share), wall_positions(flow)
+            velocities.append(local(flow.require("velocity")[kept]))
+            pressures.append((np.full(len(flow), np.nan) if flow.pressure is None else flow.pressure)[kept])
             times = np.full(len(flow), flow.time or 0.0) if flow.sample_times is None else flow.sample_times
-            places.append(np.column_stack([local(flow.positions), times])[flow.valid])
-            walls.append(np.insert(local(wall_positions(flow)), 3, flow.time or 0.0, axis=1))
+            places.append(np.column_stack([local(flow.positions[kept]), times[kept]]))
+            walls.append(np.insert(local(at_rest[_some(len(at_rest), share)]), 3, flow.time or 0.0, axis=1))
         velocity = np.concatenate(velocities)
         crossing = np.abs(velocity[:, 2]).max(initial=0) > 1e-6 * np.abs(velocity).max(initial=0)
         return cls(
@@ -93,6 +101,7 @@ class Samples:
             velocity if last.dimension == 3 or crossing else velocity[:, :2],
             None if last.pressure is None else np.concatenate(pressures, dtype=float),
             np.concatenate(walls),
+            share,
         )
 
     def rows(self, chosen: Array) -> "Samples":
@@ -115,3 +124,11 @@ class Samples:
         walls = self.walls[np.isin(self.walls[:, 3], self.places[:, 3])]
         inputs, dimension = space.scaled(self.places), space.frame.dimension
         return Training(inputs, self.velocity, dimension, self.pressure, space.scaled(walls))
+
+
+def kept_rows(flow: Flow, share: float) -> Array:
+    return flow.valid & _some(len(flow), share)
+
+
+def _some(count: int, share: float) -> Array:
+    return np.random.default_rng(0).random(count) < share

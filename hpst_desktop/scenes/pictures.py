@@ -4,10 +4,11 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import GifImagePlugin, Image
 from vtkmodules.vtkCommonCore import vtkLogger, vtkObject
 from vtkmodules.vtkRenderingCore import vtkRenderWindow
 
@@ -41,10 +42,10 @@ def draw_steps(
     captions: Mapping[int, str],
     look: Look,
     width: int,
-    kind: str,
+    path: Path,
     progress: Progress,
-) -> bytes:
-    """A PNG of one step, or a GIF of several. The last step sets the colour range and the slice for all."""
+) -> None:
+    """Write a PNG of one step, or a GIF of several. The last step sets the colour range and the slice for all."""
     scales, steps = Scales(), list(captions)
 
     def subject(step: int) -> Subject:
@@ -62,10 +63,8 @@ def draw_steps(
 
     final = subject(steps[-1])
     images = _images(chain(subjects(), [final]), look, width)
-    if kind == "png":
-        return _png(next(images))
-    frames = (image.quantize(dither=Image.Dither.NONE) for image in images)
-    return _encoded(next(frames), "gif", save_all=True, append_images=frames, duration=_FRAME_MILLISECONDS, loop=0)
+    with path.open("wb") as file:
+        file.writelines([_png(next(images))] if path.suffix.lower() == ".png" else _gif(images))
 
 
 def _images(subjects: Iterable[Subject], look: Look, width: int) -> Iterator[Image.Image]:
@@ -96,9 +95,15 @@ def _window() -> Any:
 
 
 def _png(image: Image.Image) -> bytes:
-    return _encoded(image, "png", compress_level=2)  # the default takes three times as long, to save little
-
-
-def _encoded(image: Image.Image, kind: str, **settings: object) -> bytes:
-    image.save(file := io.BytesIO(), kind, **settings)
+    image.save(file := io.BytesIO(), "png", compress_level=2)  # the default takes three times as long, to save little
     return file.getvalue()
+
+
+def _gif(images: Iterable[Image.Image]) -> Iterator[bytes]:
+    """A frame at a time, since Pillow's `save` would hold them all."""
+    for number, image in enumerate(images):
+        frame = image.quantize(dither=Image.Dither.NONE)
+        if number == 0:
+            yield from GifImagePlugin.getheader(frame.copy(), info={"loop": 0})[0]
+        yield from GifImagePlugin.getdata(frame, duration=_FRAME_MILLISECONDS, include_color_table=True)
+    yield b";"

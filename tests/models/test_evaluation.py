@@ -148,3 +148,15 @@ def test_damaged_and_newer_model_files_are_refused(tmp_path):
     save_file({}, path, {"hpst_format": "99"})
     with pytest.raises(hpst.InputError, match="newer release"):
         hpst.load_model(path)
+
+
+def test_a_long_series_is_thinned_at_the_same_places_in_every_step(monkeypatch):
+    monkeypatch.setattr("hpst_desktop.learning.samples.MOST_OF_A_SERIES", 2000)
+    points = np.random.default_rng(1).random((400, 2))
+    series = hpst.Series(range(20), lambda t: hpst.Flow.from_arrays(points, points + [t, 0]))
+    model = hpst.fit(series, "linear")
+    assert 1600 < model.provenance["samples"] < 2400
+    assert model.provenance["samples"] % 20 == 0
+    assert "25.0% of its samples" in model.notes[0]
+    np.testing.assert_allclose(model.predict(series[7]).velocity, points + [7, 0], atol=1e-9)
+    assert hpst.compare(series, ["linear"], split="time")["models"][0]["rmse"] < 1e-9

@@ -1,5 +1,6 @@
 """XDMF 3, with the arrays in an HDF5 file beside it. Steps on one mesh share its arrays."""
 
+from itertools import count
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -9,6 +10,7 @@ import numpy as np
 
 from hpst_desktop.plugin import LENGTH_SCALE, Array, Cells, Flow, InputError, Series, three_wide
 
+_CACHE_BYTES = 1 << 17
 # By VTK cell type: XDMF's name and number, and the order of the corners where it differs.
 _TOPOLOGY: dict[int, tuple[str, int, list[int] | None]] = {
     1: ("Polyvertex", 1, None),
@@ -49,13 +51,16 @@ class _Store:
     """Writes each array once for as long as it does not change."""
 
     def __init__(self, file: h5py.File) -> None:
-        self._file = file
+        self._file, self._numbers = file, count()
+        cache = file.id.get_mdc_config()  # which would otherwise grow with every step
+        cache.set_initial_size, cache.initial_size, cache.min_size, cache.max_size = True, *[_CACHE_BYTES] * 3
+        file.id.set_mdc_config(cache)
         self._latest: dict[str, tuple[Array, str]] = {}
 
     def add(self, parent: Element, role: str, values: Array) -> None:
         values = values.astype(np.int32) if values.dtype.itemsize < 4 else values
         if role not in self._latest or not np.array_equal(self._latest[role][0], values):
-            self._latest[role] = values, self._file.create_dataset(f"array_{len(self._file)}", data=values).name
+            self._latest[role] = values, self._file.create_dataset(f"array_{next(self._numbers)}", data=values).name
         SubElement(
             parent,
             "DataItem",
