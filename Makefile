@@ -8,19 +8,26 @@ LIBRARIES := libgl1 libglx-mesa0 libgl1-mesa-dri libegl1 libglib2.0-0 libfontcon
 	libxkbcommon-x11-0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 \
 	libxcb-shape0 libxcb-xinerama0
 
-.PHONY: run test test-install lint bench screen
+MODEL_TESTS := tests/models tests/designs tests/docs
+
+.PHONY: run test test-models test-rest test-window test-install lint bench screen
 
 run: .venv/installed
 	@sh .ci/system-packages $(LIBRARIES) || echo "Going on without them: pictures and the window may be missing."
 	$(BIN)/hpst run -o hpst-output --view
 
 # The window's tests get a process of their own, because torch and OpenGL must not share one.
-test: screen lint test-install
-	$(BIN)/pytest -q tests/window
-	$(BIN)/pytest -q --ignore tests/window --ignore tests/install
+# The other parts are apart only so that `make --jobs` can run them side by side.
+test: lint test-models test-rest test-window test-install
 
-test-install: screen .venv/installed-dev
-	$(BIN)/pytest -q tests/install
+test-models: screen .venv/installed-dev
+	$(BIN)/pytest -q $(MODEL_TESTS)
+
+test-rest: screen .venv/installed-dev
+	$(BIN)/pytest -q $(addprefix --ignore ,$(MODEL_TESTS) tests/window tests/install)
+
+test-window test-install: test-%: screen .venv/installed-dev
+	$(BIN)/pytest -q tests/$*
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

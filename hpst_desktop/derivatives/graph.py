@@ -138,7 +138,8 @@ def _open_seams(flow: Flow, shapes: Shapes, walls: Array) -> Array:
 
 def _point_links(flow: Flow, shapes: Shapes, same: Array | None) -> tuple[Array, Array]:
     edges = np.concatenate([np.array(ends, np.int32) for ends in edges_of(flow.mesh.connected, shapes)], axis=1)
-    matrix = _matrix(*(edges if same is None else same[edges]), len(flow))
+    edges = edges if same is None else same[edges]
+    matrix = _matrix(edges[0], edges[1], len(flow))
     del edges
     matrix = matrix + matrix.T
     matrix = matrix if same is None else matrix[same]

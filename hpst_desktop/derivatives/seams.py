@@ -30,8 +30,8 @@ def _touching(flow: Flow, outer: Faces) -> Array:
     faces, found = outer.rows(inner), np.full(len(inner), -1)
     rounding = 2 * np.finfo(flow.mesh.points.dtype).eps * np.abs(faces.centres).max(axis=1)
     corners = local_points(flow)[faces.corners, : flow.dimension]
-    geometry = faces.centres, normals[inner], corners, _TOUCHING * faces.depths + rounding
-    _find_beneath(*map(given, geometry), *boxes_around(faces.centres), found)
+    slack = _TOUCHING * faces.depths + rounding
+    _find_beneath(given(faces.centres), normals[inner], given(corners), slack, *boxes_around(faces.centres), found)
     pairs = np.column_stack([inner, inner[found]])[(found >= 0) & (faces.owners != faces.owners[found])]
     return np.unique(np.sort(pairs, axis=1), axis=0)
 

@@ -7,11 +7,12 @@ from contextlib import AbstractContextManager, ExitStack
 from itertools import islice
 from typing import Any, TypeVar
 
+from hpst_desktop.data.chunks import usable_cores
 from hpst_desktop.errors import InputError
 from hpst_desktop.jobs.backends import Backend, local
 from hpst_desktop.jobs.children import GLANCE_SECONDS, Failure, Job, Setup
 from hpst_desktop.jobs.options import RunOptions
-from hpst_desktop.jobs.threads import share_of_cores, usable_cores
+from hpst_desktop.jobs.threads import share_of_cores
 from hpst_desktop.progress import Progress
 
 T = TypeVar("T")

@@ -63,7 +63,7 @@ def run(flow: Flow, options: DifferenceOptions) -> Result:
 
     if both:
         if factor := _pressure_factor(flow, other):
-            change = np.where(common, flow.pressure - factor * found[:, width], np.nan)
+            change = np.where(common, flow.require("pressure") - factor * found[:, width], np.nan)
             numbers["pressure_offset"] = mean_of(change, weights)
             fields["pressure_difference"] = change - numbers["pressure_offset"]
             numbers["pressure_error_rms"] = rms_of(fields["pressure_difference"], weights)
