@@ -209,7 +209,7 @@ def rbf(path):
     from scipy.interpolate import RBFInterpolator
 
     points, velocity = _samples(path)
-    return RBFInterpolator(points, velocity, neighbors=30, smoothing=1e-3)(points)
+    return RBFInterpolator(points, velocity, neighbors=50, smoothing=1e-3)(points)
 
 
 def prove(_):

@@ -18,7 +18,7 @@ from hpst_desktop.host import blaming, call, host
 from hpst_desktop.isolation import open_isolated
 from hpst_desktop.options import build, describe, split_inline
 from hpst_desktop.plugin.records import Sample
-from hpst_desktop.sources import frames_of, reader_for
+from hpst_desktop.sources import frames_of, is_sample, reader_for
 
 Source = str | os.PathLike[str] | Flow | Series
 
@@ -39,8 +39,7 @@ def read_series(source: Source, **options: Any) -> Series:
         return Series.of(source)
     text = os.fspath(source)
     name, inline = split_inline(text)
-    # A bare name is a sample even beside an output folder of that name; ./name is the folder.
-    if isinstance(source, str) and name in host().records(Sample):
+    if is_sample(source):
         sample = host().find(Sample, name)
         own = inline | {key: options.pop(key) for key in describe(sample.options) if key in options}
         settings = build(ReadOptions, options)

@@ -7,9 +7,22 @@ from pathlib import Path
 
 from hpst_desktop.errors import InputError
 from hpst_desktop.host import call, host
+from hpst_desktop.options import split_inline
 from hpst_desktop.plugin.records import Reader, Sample
 
 _SNIFFED_BYTES = 1 << 16
+
+
+def is_sample(source: object) -> bool:
+    """A bare name is a sample even beside an output folder of that name; ./name is the folder."""
+    return isinstance(source, str) and split_inline(source)[0] in host().records(Sample)
+
+
+def matching(pattern: Path) -> list[Path]:
+    """The folders in a glob that exist are taken as they are named, even with a [ in the name."""
+    root = next((folder for folder in pattern.parents if folder.is_dir()), Path(pattern.anchor))
+    names = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207 - no hidden files
+    return [root / name for name in names]
 
 
 def frames_of(source: str) -> list[Path]:
@@ -26,8 +39,7 @@ def frames_of(source: str) -> list[Path]:
     if not re.search(r"[*?\[]", source):
         samples = ", ".join(host().records(Sample))
         raise InputError(f"{source}: no such file or folder" + ("" if path.suffix else f" (samples: {samples})"))
-    matches = [Path(name) for name in glob.glob(str(path))]  # noqa: PTH207 - Path.glob refuses absolute patterns
-    if not matches:
+    if not (matches := matching(path)):
         raise InputError(f"{source}: no file matches")
     return in_natural_order(matches)
 

@@ -16,11 +16,11 @@ from hpst_desktop.cli.printing import progress_bar
 from hpst_desktop.data.read_options import ReadOptions
 from hpst_desktop.host import host
 from hpst_desktop.learning.splits import SplitOptions
-from hpst_desktop.options import build, grid_shape, split_inline
-from hpst_desktop.plugin.records import Analysis, Model, Sample, Tool
+from hpst_desktop.options import build, grid_shape
+from hpst_desktop.plugin.records import Analysis, Model, Tool
 from hpst_desktop.qt.display import has_display
 from hpst_desktop.scenes.look import Look
-from hpst_desktop.sources import frames_of
+from hpst_desktop.sources import frames_of, is_sample
 from hpst_desktop.staging import check_target
 from hpst_desktop.writing import writer_for
 
@@ -32,9 +32,9 @@ def view(arguments: Namespace) -> None:
 
     source, options = arguments.source, given(arguments, ReadOptions)
     settings = build(ReadOptions, options)
-    if source and not Path(source).expanduser().exists() and split_inline(source)[0] not in host().records(Sample):
+    if source and not Path(source).expanduser().exists() and not is_sample(source):
         host().sync(host().discover())
-        if split_inline(source)[0] not in host().records(Sample):
+        if not is_sample(source):
             frames_of(source)  # so that a mistyped name is one line, and not a window
     launch(source, {name: getattr(settings, name) for name in options}, arguments.step)
 

@@ -20,7 +20,7 @@ try:
     from distributed.client import ClosedClientError
     from distributed.comm.core import CommClosedError
 except ModuleNotFoundError:
-    raise InputError("--scheduler needs Dask: pip install 'hpst-desktop[dask]'") from None
+    raise InputError("--scheduler needs Dask: pip install dask distributed") from None
 
 _WINDOW = 2048  # the scheduler queues them, so workers that join later find work
 

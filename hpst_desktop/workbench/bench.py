@@ -18,13 +18,14 @@ from hpst_desktop.learning.model_file import load_model
 from hpst_desktop.plugin.records import Analysis
 from hpst_desktop.plugin.result import Result
 from hpst_desktop.reading import Source
+from hpst_desktop.sources import is_sample
 from hpst_desktop.workbench import tasks
 from hpst_desktop.workbench.events import Event
 from hpst_desktop.workbench.items import Analysed, Item, Opened, Swapped
 from hpst_desktop.workbench.jobs import Job, Jobs, Post
 from hpst_desktop.workbench.live_plugins import LivePlugins
 from hpst_desktop.workbench.predictions import Designed, Model, Predicted, prediction
-from hpst_desktop.workbench.recent import is_sample, remember, settled
+from hpst_desktop.workbench.recent import remember, settled
 from hpst_desktop.workbench.scripts import Script, predicting
 from hpst_desktop.workbench.viewer import Viewer
 

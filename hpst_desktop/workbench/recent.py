@@ -8,17 +8,10 @@ from typing import Any
 
 from hpst_desktop.errors import HpstError
 from hpst_desktop.formatting import plain
-from hpst_desktop.host import host
-from hpst_desktop.options import split_inline
-from hpst_desktop.plugin.records import Sample
-from hpst_desktop.reading import Source
 from hpst_desktop.settings import change_settings, load_settings
+from hpst_desktop.sources import is_sample
 
 _MOST_RECENT = 10
-
-
-def is_sample(source: Source) -> bool:
-    return isinstance(source, str) and split_inline(source)[0] in host().records(Sample)
 
 
 def settled(source: str | os.PathLike[str]) -> str:

@@ -1,8 +1,10 @@
 """The fits that workers do for the workbench. It names them as text, so that it need not import what they use."""
 
 import hashlib
+import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -62,7 +64,10 @@ def _unscored(fit_one: Callable[..., Any], labels: Sequence[str], progress: Prog
 def _fit_or_resume(table: CaseTable, name: str, progress: Progress, **options: Any) -> DesignSurrogate:
     key = hashlib.sha256(ascii((table.path, name, sorted(options.items()))).encode()).hexdigest()[:16]
     checkpoint = home() / "checkpoints" / f"{key}.checkpoint"
-    attempt = partial(fit_cases, table, name, checkpoint=checkpoint, progress=progress, **options)
+    with suppress(OSError):
+        checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    kept = checkpoint if os.access(checkpoint.parent, os.W_OK) else None
+    attempt = partial(fit_cases, table, name, checkpoint=kept, progress=progress, **options)
     try:
         return attempt()
     except StaleCheckpoint:  # the cases have changed since

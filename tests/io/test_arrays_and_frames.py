@@ -115,3 +115,10 @@ def test_frames_keep_the_times_that_they_state(tmp_path):
         grid.field_data["TimeValue"] = [time]
         grid.save(tmp_path / f"f{step}.vtu")
     assert hpst.read_series(tmp_path).times == (0.1, 0.4)
+
+
+def test_a_glob_works_in_a_folder_with_brackets_in_its_name(tmp_path):
+    for step in range(3):
+        hpst.write(hpst.Flow.from_arrays(truth.grid(), truth.grid() + step), tmp_path / "run [2]" / f"f{step}.csv")
+    assert len(hpst.read_series(tmp_path / "run [2]" / "f*.csv")) == 3
+    assert len(hpst.read_series(tmp_path / "run [2]" / "f[01].csv")) == 2

@@ -1,6 +1,5 @@
 """Work out which inputs a batch's sources name."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable
@@ -11,9 +10,8 @@ from typing import NamedTuple
 from hpst_desktop.errors import HpstError, InputError
 from hpst_desktop.host import host
 from hpst_desktop.jobs.folder import OWN_FOLDER
-from hpst_desktop.options import split_inline
-from hpst_desktop.plugin.records import Reader, Sample
-from hpst_desktop.sources import frames_of, in_natural_order, reader_or_none
+from hpst_desktop.plugin.records import Reader
+from hpst_desktop.sources import frames_of, in_natural_order, is_sample, matching, reader_or_none
 
 Name = str | os.PathLike[str]
 SUMMARY = "summary"  # how the names of a batch's own tables start
@@ -68,17 +66,13 @@ def named_files(source: str) -> list[Path]:
     return []
 
 
-def is_sample(source: Name) -> bool:
-    return isinstance(source, str) and not Path(source).anchor and split_inline(source)[0] in host().records(Sample)
-
-
 def _expanded(path: Path, *, series: bool) -> list[Path]:
     named = os.path.lexists(path) or not _WILDCARD.search(str(path))
-    matches = [path] if named else [Path(x) for x in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    matches = [path] if named else matching(path)
     if not matches:
         raise InputError(f"{path}: no file matches")
     if series and not named and not any(match.is_dir() for match in matches):
-        return [Path(glob.escape(str(Path.cwd()))) / path if not path.is_absolute() else path]
+        return [path.absolute()]
     found = []
     for match in matches:
         if "**" in path.parts and not named and match.is_dir():  # the glob goes through its files itself

@@ -1,7 +1,7 @@
 """Random batches of samples from several cases, drawn from a file so that memory does not grow with the cases."""
 
 from collections.abc import Iterable
-from typing import BinaryIO
+from typing import IO
 
 import numpy as np
 import torch
@@ -25,7 +25,7 @@ def case_arrays(geometry: Geometry, parameters: Array) -> tuple[Array, ...]:
 
 
 class Batches:
-    def __init__(self, cases: Iterable[tuple[Case, Geometry]], file: BinaryIO, device: torch.device) -> None:
+    def __init__(self, cases: Iterable[tuple[Case, Geometry]], file: IO[bytes], device: torch.device) -> None:
         """Each case's samples are shuffled in the file, so that any stretch of them is a random draw."""
         random, by_case, moments, variances, counts = np.random.default_rng(0), [], [], [], []
         for case, geometry in cases:
