@@ -68,7 +68,4 @@ def table_rows(result: Result, name: str) -> list[list[str]]:
     rows = result.tables[name]
     keys = list(rows[0]) if rows else []
     headings = [title_of(HEADINGS.get(key, key), result.units.get(key)) for key in keys]
-    return [
-        headings,
-        *([f"{row[k]:.2f}" if k == "fit_seconds" else shown(row.get(k)) for k in keys] for row in rows),
-    ]
+    return [headings, *([f"{row[k]:.2f}" if k == "fit_seconds" else shown(row.get(k)) for k in keys] for row in rows)]

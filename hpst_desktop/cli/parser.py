@@ -134,12 +134,7 @@ def _add_plugin_actions(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_output(
-    parser: argparse.ArgumentParser,
-    name: str,
-    about: str,
-    default: Path | None = None,
-    *,
-    required: bool = True,
+    parser: argparse.ArgumentParser, name: str, about: str, default: Path | None = None, *, required: bool = True
 ) -> None:
     required = required and default is None
     parser.add_argument("-o", "--output", type=Path, metavar=name, default=default, required=required, help=about)

@@ -16,11 +16,7 @@ def print_result(result: Result, *, as_json: bool) -> None:
         extras = {"units": {name: unit for name, unit in result.units.items() if unit}, "notes": result.notes}
         extras |= {"fields": list(result.fields)} if result.fields else {}
         extras |= {"curves": {name: vars(curve) for name, curve in result.curves.items()}}
-        content = {
-            **{name: value for name, value in extras.items() if value},
-            **result.tables,
-            **result.numbers,
-        }
+        content = {**{name: value for name, value in extras.items() if value}, **result.tables, **result.numbers}
         print(json.dumps(plain(content)))
         return
     _print_columns(number_rows(result))
@@ -57,10 +53,7 @@ def progress_bar() -> Iterator[Progress]:
             if bar is not None:
                 bar.close()
             bar = tqdm(
-                desc=update.stage,
-                total=update.total,
-                leave=False,
-                bar_format=None if update.total else "{desc}",
+                desc=update.stage, total=update.total, leave=False, bar_format=None if update.total else "{desc}"
             )
         bar.set_postfix_str(loss, refresh=False)
         bar.update(update.done - bar.n)

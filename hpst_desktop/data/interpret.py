@@ -135,9 +135,5 @@ def _without_fillers(flow: Flow) -> Flow:
 
 
 def _is_filler(value: float) -> bool:
-    limits = [
-        float(np.finfo(np.float32).max),
-        float(np.finfo(np.float64).max),
-        9.969209968386869e36,
-    ]  # and netCDF's
+    limits = [float(np.finfo(np.float32).max), float(np.finfo(np.float64).max), 9.969209968386869e36]  # and netCDF's
     return any(abs(value / known - 1) < 1e-6 for known in [*limits, float(f"{value:.2e}")])

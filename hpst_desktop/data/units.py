@@ -5,16 +5,7 @@ from dataclasses import dataclass
 
 METRES = {"km": 1e3, "m": 1.0, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "in": 0.0254, "ft": 0.3048}
 SECONDS = {"h": 3600.0, "min": 60.0, "s": 1.0, "ms": 1e-3, "us": 1e-6}
-PASCALS = {
-    "Pa": 1.0,
-    "hPa": 1e2,
-    "kPa": 1e3,
-    "MPa": 1e6,
-    "mbar": 1e2,
-    "bar": 1e5,
-    "atm": 101325.0,
-    "psi": 6894.757,
-}
+PASCALS = {"Pa": 1.0, "hPa": 1e2, "kPa": 1e3, "MPa": 1e6, "mbar": 1e2, "bar": 1e5, "atm": 101325.0, "psi": 6894.757}
 KINEMATIC = "m2/s2"
 LENGTH_SCALE = "length_scale"  # the constant field that stands in for units in formats that have none
 UNITS_ARRAY, FIELD_UNITS_ARRAY = "hpst_units", "hpst_field_units"  # field data, in which our VTK files keep units

@@ -11,19 +11,7 @@ import numpy as np
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.derivatives.boxes import LEAF, boxes_around
-from hpst_desktop.derivatives.compiled import (
-    Vector,
-    dot,
-    given,
-    inlined,
-    kernel,
-    lean,
-    minus,
-    plus,
-    put,
-    row,
-    times,
-)
+from hpst_desktop.derivatives.compiled import Vector, dot, given, inlined, kernel, lean, minus, plus, put, row, times
 
 _MOST_LINKS = 12  # cones of 60 degrees leave room for no more
 _VOID = 2.5  # a gap this many times the spacing is taken for a body

@@ -9,19 +9,7 @@ from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.data.flow import Flow
 from hpst_desktop.data.mesh import IndexLists, Mesh
-from hpst_desktop.derivatives.compiled import (
-    Vector,
-    cross,
-    dot,
-    given,
-    inlined,
-    lean,
-    minus,
-    plus,
-    put,
-    row,
-    times,
-)
+from hpst_desktop.derivatives.compiled import Vector, cross, dot, given, inlined, lean, minus, plus, put, row, times
 from hpst_desktop.derivatives.shapes import Block, Shapes, shapes_of
 
 

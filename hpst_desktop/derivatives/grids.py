@@ -11,19 +11,7 @@ import numpy as np
 from hpst_desktop.data.arrays import Array
 from hpst_desktop.data.chunks import in_chunks
 from hpst_desktop.data.flow import Flow
-from hpst_desktop.derivatives.compiled import (
-    Vector,
-    dot,
-    given,
-    inlined,
-    lean,
-    minus,
-    plus,
-    put,
-    row,
-    times,
-    unsigned,
-)
+from hpst_desktop.derivatives.compiled import Vector, dot, given, inlined, lean, minus, plus, put, row, times, unsigned
 from hpst_desktop.derivatives.lines import STRAIGHT, duals, least_cosine, three_point
 
 

@@ -15,18 +15,7 @@ from hpst_desktop.scenes.scales import colouring_of
 from hpst_desktop.showing import pictures
 from hpst_desktop.summary import info
 
-_SOURCE_FACTS = (
-    "reader",
-    "samples",
-    "valid",
-    "location",
-    "dimension",
-    "time",
-    "arrays",
-    "units",
-    "masked",
-    "patches",
-)
+_SOURCE_FACTS = ("reader", "samples", "valid", "location", "dimension", "time", "arrays", "units", "masked", "patches")
 
 
 def report_page(proofs: Result, analysis: Result, comparison: Comparison, label: str, prediction: Flow) -> str:

@@ -11,10 +11,7 @@ from hpst_desktop.scenes.look import Look
 def unit_of(result: Result, field: str) -> str | None:
     assert result.flow
     units = result.flow.units
-    own = {
-        "pressure": units.pressure,
-        **dict.fromkeys(("speed", "velocity", "error", "uncertainty"), units.velocity),
-    }
+    own = {"pressure": units.pressure, **dict.fromkeys(("speed", "velocity", "error", "uncertainty"), units.velocity)}
     vector = field if field in result.flow.field_names else field.rpartition(".")[0]
     return result.units.get(vector) or result.flow.field_units.get(vector) or own.get(vector)
 

@@ -3,20 +3,7 @@
 from hpst_desktop.plugin import Reader, Writer, hookimpl
 from hpst_io import signatures
 
-_VTK_XML = (
-    ".vtu",
-    ".vtp",
-    ".vti",
-    ".vtr",
-    ".vts",
-    ".pvtu",
-    ".pvtp",
-    ".pvti",
-    ".pvtr",
-    ".pvts",
-    ".vtm",
-    ".vtpc",
-)
+_VTK_XML = (".vtu", ".vtp", ".vti", ".vtr", ".vts", ".pvtu", ".pvtp", ".pvti", ".pvtr", ".pvts", ".vtm", ".vtpc")
 _TEXT = (".csv", ".tsv", ".txt", ".dat", ".vec", ".v3d", ".asc", ".xy", ".xyz", ".raw")
 _MESHIO = (".msh", ".su2", ".med", ".inp", ".bdf", ".nas", ".mesh", ".meshb", ".avs", ".ugrid", ".h5m", ".hmf",
            ".mdpa", ".xml", ".f3grid", ".vol", ".ply", ".stl", ".obj", ".off")  # fmt: skip
@@ -30,14 +17,7 @@ def hpst_readers() -> list[Reader]:
         Reader("vtkhdf", "VTKHDF", "hpst_io.vtkhdf:read", (".vtkhdf", ".hdf"), isolated=True),
         Reader("pvd", "ParaView's time series", "hpst_io.pvd:read", (".pvd", ".series"), isolated=True),
         Reader("cgns", "CGNS", "hpst_io.cgns.reader:read", (".cgns", ".adf"), isolated=True),
-        Reader(
-            "openfoam",
-            "OpenFOAM",
-            "hpst_io.openfoam:read",
-            ("/", ".foam", ".openfoam"),
-            signatures.openfoam,
-            True,
-        ),
+        Reader("openfoam", "OpenFOAM", "hpst_io.openfoam:read", ("/", ".foam", ".openfoam"), signatures.openfoam, True),
         Reader("ensight", "EnSight Gold", "hpst_io.ensight:read", (".case", ".encas"), isolated=True),
         Reader("exodus", "Exodus II", "hpst_io.exodus:read", (".e", ".exo", ".ex2", ".exii", ".g"), isolated=True),
         Reader("xdmf", "XDMF", "hpst_io.xdmf:read", (".xdmf", ".xmf"), isolated=True),
@@ -52,13 +32,7 @@ def hpst_readers() -> list[Reader]:
         ),
         Reader("nek5000", "Nek5000", "hpst_io.nek5000:read", (".nek5000", ".f#####")),
         Reader("su2-restart", "an SU2 binary restart", "hpst_io.su2:read", (".dat",), signatures.su2_restart),
-        Reader(
-            "tecplot",
-            "Tecplot ASCII",
-            "hpst_io.tecplot:read",
-            (*_TEXT, ".tec", ".plt", ".tp"),
-            signatures.tecplot,
-        ),
+        Reader("tecplot", "Tecplot ASCII", "hpst_io.tecplot:read", (*_TEXT, ".tec", ".plt", ".tp"), signatures.tecplot),
         Reader("table", "a table of numbers", "hpst_io.tables.reader:read", _TEXT),
         Reader("matlab", "MATLAB", "hpst_io.matlab:read", (".mat",), isolated=True),
         Reader("npz", "numpy arrays", "hpst_io.npz:read", (".npz",)),

@@ -9,17 +9,7 @@ import pyvista
 
 from hpst_desktop.plugin import Flow, InputError, ReadOptions, flow_from_blocks
 
-_BOOKKEEPING = (
-    "gmsh:",
-    "su2:",
-    "medit:",
-    "ugrid:",
-    "nastran:",
-    "avsucd:",
-    "netgen:",
-    "cell_tags",
-    "point_tags",
-)
+_BOOKKEEPING = ("gmsh:", "su2:", "medit:", "ugrid:", "nastran:", "avsucd:", "netgen:", "cell_tags", "point_tags")
 
 
 def read(path: Path, options: ReadOptions) -> Flow:

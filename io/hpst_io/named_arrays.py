@@ -24,8 +24,7 @@ def series_from_arrays(stored: Mapping[str, Array], options: ReadOptions, units:
     clock = next((n for n, x in arrays.items() if _TIMES.fullmatch(n) and x.ndim <= 1), None)
     if clock is None:
         clock = next(
-            (n for n, x in arrays.items() if _TIMES.fullmatch(n.lower()) and x.ndim <= 1 and x.shape != shape),
-            None,
+            (n for n, x in arrays.items() if _TIMES.fullmatch(n.lower()) and x.ndim <= 1 and x.shape != shape), None
         )
     times = np.atleast_1d(arrays.pop(clock)) if clock and arrays[clock].shape != shape else None
     fields = {name: x for name, values in arrays.items() if (x := _by_sample(values, shape)) is not None}

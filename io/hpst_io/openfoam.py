@@ -9,16 +9,7 @@ from typing import Any
 
 from vtkmodules.vtkIOParallel import vtkPOpenFOAMReader
 
-from hpst_desktop.plugin import (
-    Flow,
-    InputError,
-    ReadOptions,
-    Series,
-    Units,
-    flow_from_blocks,
-    leaves,
-    parse_label,
-)
+from hpst_desktop.plugin import Flow, InputError, ReadOptions, Series, Units, flow_from_blocks, leaves, parse_label
 from hpst_io.vtk_pipeline import checked, series_of
 
 

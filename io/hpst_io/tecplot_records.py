@@ -84,7 +84,6 @@ def numbers_in(record: Record, expected: int | None) -> Array:
         return pl.read_csv(lines, schema={"number": pl.Float64}, quote_char=None)["number"].drop_nulls().to_numpy()
     except pl.exceptions.PolarsError:
         word = next(
-            (w for w in body.split() if not re.fullmatch(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", w)),
-            "",
+            (w for w in body.split() if not re.fullmatch(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf)", w)), ""
         )
         raise InputError(f"the file is truncated or damaged: '{word[:40]}' is not a number") from None

@@ -70,9 +70,6 @@ def _claims(header: str) -> list[tuple[int, str]]:
     for extent in re.findall(r"<Piece[^>]*\sExtent\s*=\s*[\"']([-\d\s]+)", header) if "<DataArray" in header else []:
         bounds = [int(bound) for bound in extent.split()]
         claims.append(
-            (
-                math.prod(high - low for low, high in zip(bounds[::2], bounds[1::2], strict=True) if high > low),
-                "cells",
-            )
+            (math.prod(high - low for low, high in zip(bounds[::2], bounds[1::2], strict=True) if high > low), "cells")
         )
     return claims

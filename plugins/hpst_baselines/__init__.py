@@ -9,11 +9,7 @@ def hpst_models() -> list[Model]:
     simple, rbf = "hpst_baselines.simple", "hpst_baselines.rbf"
     return [
         Model(
-            "mean",
-            "The mean velocity, everywhere.",
-            f"{simple}:fit_mean",
-            f"{simple}:restore_affine",
-            baseline=True,
+            "mean", "The mean velocity, everywhere.", f"{simple}:fit_mean", f"{simple}:restore_affine", baseline=True
         ),
         Model(
             "linear",

@@ -5,17 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hpst_desktop.plugin import (
-    KINEMATIC,
-    METRES,
-    PASCALS,
-    Array,
-    Flow,
-    InputError,
-    Result,
-    read_series,
-    three_wide,
-)
+from hpst_desktop.plugin import KINEMATIC, METRES, PASCALS, Array, Flow, InputError, Result, read_series, three_wide
 from hpst_physics.interpolation import Interpolator
 from hpst_physics.motion import given_model
 from hpst_physics.naming import axes_of

@@ -5,17 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hpst_desktop.plugin import (
-    DEFAULT_MODEL,
-    Array,
-    Flow,
-    InputError,
-    Progress,
-    Series,
-    Surrogate,
-    fit,
-    load_model,
-)
+from hpst_desktop.plugin import DEFAULT_MODEL, Array, Flow, InputError, Progress, Series, Surrogate, fit, load_model
 from hpst_physics.guesses import without_guesses
 from hpst_physics.noise import NOISY, noise_share
 from hpst_physics.options import MotionOptions

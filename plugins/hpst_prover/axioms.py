@@ -30,10 +30,7 @@ REGROUPING = _axioms(
     }
 )
 RESHAPING = _axioms(
-    {
-        "distributivity": "(a + b) * c = a * c + b * c",
-        "transpose of a product": "T(A @ B) = T(B) @ T(A)",
-    }
+    {"distributivity": "(a + b) * c = a * c + b * c", "transpose of a product": "T(A @ B) = T(B) @ T(A)"}
 )
 
 THEOREMS = {

@@ -15,9 +15,7 @@ class StreetOptions:
 def hpst_samples() -> list[Sample]:
     return [
         Sample(
-            "wake",
-            "OpenFOAM's cylinder wake at Re = 100, over three shedding periods.",
-            "hpst_resources.wake:make",
+            "wake", "OpenFOAM's cylinder wake at Re = 100, over three shedding periods.", "hpst_resources.wake:make"
         ),
         Sample(
             "vortex-street",
@@ -25,9 +23,5 @@ def hpst_samples() -> list[Sample]:
             "hpst_resources.analytic:vortex_street",
             options=StreetOptions,
         ),
-        Sample(
-            "paper",
-            "The point-vortex field that the HPST paper's author used.",
-            "hpst_resources.analytic:paper",
-        ),
+        Sample("paper", "The point-vortex field that the HPST paper's author used.", "hpst_resources.analytic:paper"),
     ]

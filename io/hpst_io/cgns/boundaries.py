@@ -94,11 +94,7 @@ def _section(section: Node, count: int) -> tuple[Array, Array, Array]:
     """The connectivity, where each element's nodes start in it, and its corners (0 if it is no face)."""
     kind, connectivity = int(section.data()[0]), _child(section, "ElementConnectivity")
     if kind not in (_MIXED, _NGON):
-        return (
-            connectivity,
-            np.arange(count) * (len(connectivity) // count),
-            np.full(count, _CORNERS.get(kind, 0)),
-        )
+        return (connectivity, np.arange(count) * (len(connectivity) // count), np.full(count, _CORNERS.get(kind, 0)))
     if offsets := section.named("ElementStartOffset"):
         starts = offsets.data()
         if kind == _NGON:

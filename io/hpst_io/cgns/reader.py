@@ -8,17 +8,7 @@ from typing import Any
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOCGNSReader import vtkCGNSReader
 
-from hpst_desktop.plugin import (
-    Flow,
-    Mesh,
-    ReadOptions,
-    Series,
-    Units,
-    flow_from_blocks,
-    interpret,
-    joined,
-    leaves,
-)
+from hpst_desktop.plugin import Flow, Mesh, ReadOptions, Series, Units, flow_from_blocks, interpret, joined, leaves
 from hpst_io.cgns.boundaries import Boundary, boundaries_of
 from hpst_io.cgns.tree import Node, open_tree
 from hpst_io.vtk_pipeline import checked, series_of

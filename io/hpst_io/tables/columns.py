@@ -22,10 +22,7 @@ def flow_from_columns(
         if stamped := _AT_TIME.fullmatch(name):
             by_time[float(stamped[2])][stamped[1]] = values
     if by_time:
-        shared, times = (
-            {name: x for name, x in columns.items() if not _AT_TIME.fullmatch(name)},
-            sorted(by_time),
-        )
+        shared, times = ({name: x for name, x in columns.items() if not _AT_TIME.fullmatch(name)}, sorted(by_time))
         return Series(times, lambda step: one_flow(shared | by_time[times[step]], options, preamble, units))
     flow = one_flow(columns, options, preamble, units)
     in_frames = flow.origin.arrays.get("time", "").lower().startswith("frame")
@@ -55,11 +52,7 @@ def one_flow(
         cells=cell_columns,
         units=replace(units, length=length),
     )
-    arrays = {
-        "positions": ",".join(positions.names),
-        **({"time": time[0]} if time else {}),
-        **flow.origin.arrays,
-    }
+    arrays = {"positions": ",".join(positions.names), **({"time": time[0]} if time else {}), **flow.origin.arrays}
     flow = replace(flow, sample_times=time[1] if time else None, origin=replace(flow.origin, arrays=arrays))
     if flow.location == "cells":
         return flow

@@ -42,13 +42,7 @@ def find_layout(lines: list[str]) -> Layout:
     names, first_row = _header(lines, separator, width, len(rows[0]))
     comma = separator != "," and any("," in cell for row in rows for cell in row if _is_number(cell))
     return Layout(
-        separator,
-        comma,
-        first_row,
-        len(names or range(width)),
-        names,
-        text_columns,
-        "\n".join(lines[:first_row]),
+        separator, comma, first_row, len(names or range(width)), names, text_columns, "\n".join(lines[:first_row])
     )
 
 

@@ -51,12 +51,7 @@ def flag_columns(columns: Mapping[str, Array], preamble: str) -> dict[str, Marks
 
 
 def masked(
-    flow: Flow,
-    flags: Mapping[str, Marks],
-    columns: Mapping[str, Array],
-    options: ReadOptions,
-    *,
-    zero_filled: bool,
+    flow: Flow, flags: Mapping[str, Marks], columns: Mapping[str, Array], options: ReadOptions, *, zero_filled: bool
 ) -> Flow:
     """Apply the flag columns. `zero_filled` says that the exporter writes zeros where it has no vector."""
     if flow.velocity is None:

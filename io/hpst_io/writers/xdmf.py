@@ -89,9 +89,7 @@ def _add_flow(grid: Element, flow: Flow, store: _Store) -> None:
         for name, values in fields.items():
             shape = {(): "Scalar", (3,): "Vector", (9,): "Tensor"}.get(values.shape[1:], "Matrix")
             store.add(
-                SubElement(grid, "Attribute", Name=name, AttributeType=shape, Center=centre),
-                centre + name,
-                values,
+                SubElement(grid, "Attribute", Name=name, AttributeType=shape, Center=centre), centre + name, values
             )
 
 
