@@ -15,6 +15,7 @@ from hpst_desktop.scenes.geometry import geometry_of, is_volume
 from hpst_desktop.scenes.look import Look
 from hpst_desktop.scenes.scales import has_field
 
+LARGE_VOLUME = 200_000  # samples
 _OF_THE_WHOLE = ("above_threshold",)  # its level comes from all samples
 
 
@@ -26,7 +27,7 @@ def having_field(result: Result, field: str) -> Result:
 
 
 def having_drawn_field(result: Result, look: Look, *, again: bool = False) -> Result:
-    """Where only a slice shows the field, its derivatives are found on that slice alone, and are NaN elsewhere.
+    """Where only a slice of a large volume shows the field, it is derived on that slice alone, and is NaN elsewhere.
 
     The mesh keeps its stencils only if it will need them `again`, since drawing needs the room.
     """
@@ -34,7 +35,8 @@ def having_drawn_field(result: Result, look: Look, *, again: bool = False) -> Re
     assert flow
     if has_field(result, look.field) or flow.velocity is None:
         return result
-    if look.slice == "none" or look.threshold or look.isosurface or look.field in _OF_THE_WHOLE or not is_volume(flow):
+    shows_more = look.slice == "none" or look.threshold or look.isosurface or look.field in _OF_THE_WHOLE
+    if shows_more or len(flow) <= LARGE_VOLUME or not is_volume(flow):
         found = having_field(Result(flow=flow if again else replace(flow, mesh=copy(flow.mesh))), look.field)
         return replace(found, flow=flow.with_fields(found.fields))
     shown = np.unique(surface_of(flow, look).rows)

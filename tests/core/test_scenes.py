@@ -39,7 +39,8 @@ def test_a_slice_carries_a_linear_field_on_any_cell(cell_type):
 
 @pytest.mark.parametrize("location", ["point", "cell"])
 @pytest.mark.parametrize("tetrahedra", [False, True])
-def test_a_slice_alone_has_the_divergence_that_the_whole_volume_gives_it(location, tetrahedra):
+def test_a_slice_alone_has_the_divergence_that_the_whole_volume_gives_it(location, tetrahedra, monkeypatch):
+    monkeypatch.setattr("hpst_desktop.scenes.deriving.LARGE_VOLUME", 0)
     grid = pv.RectilinearGrid(*[np.linspace(0, 1, n) ** 1.2 for n in (9, 9, 20)]).cast_to_unstructured_grid()
     grid = grid.triangulate() if tetrahedra else grid
     places = grid.points if location == "point" else grid.cell_centers().points
