@@ -2,7 +2,9 @@
 
 import io
 import pickle
+import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -14,6 +16,8 @@ from hpst_desktop.data.mesh import Mesh
 from hpst_desktop.extensions.loading import FILE_MODULES
 from hpst_desktop.host import host
 from hpst_desktop.plugin.result import Result
+
+_WIDE_PIPE = 1 << 20  # bytes
 
 
 class Sealed(NamedTuple):
@@ -59,8 +63,11 @@ class Channel:
 
     def send(self, message: Any) -> None:
         data, buffers = Sealed.of(message)
+        sizes = [buffer.raw().nbytes for buffer in buffers]
+        if sum(sizes) > _WIDE_PIPE:
+            _widen(self._outgoing)
         with self._sending:
-            pickle.dump((data, [buffer.raw().nbytes for buffer in buffers]), self._outgoing, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((data, sizes), self._outgoing, pickle.HIGHEST_PROTOCOL)
             self._outgoing.writelines(buffer.raw() for buffer in buffers)
             self._outgoing.flush()
 
@@ -93,3 +100,12 @@ class Channel:
         self._files = self._files if value.same_files else value.flow["origin"].files
         flow = Flow(**value.flow | {"origin": replace(value.flow["origin"], files=self._files)})
         return replace(value.result, flow=flow) if value.result else flow
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """It halves the time that a large mesh takes. Only Linux can, and within an allowance for each user."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _WIDE_PIPE)

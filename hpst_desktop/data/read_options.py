@@ -23,11 +23,13 @@ class ReadOptions:
     scale: float | None = option(
         None, "Metres per pixel. Scales positions, and velocity too unless it is in a physical unit.", above=0
     )
-    time_step: float | None = option(None, "Seconds between the steps of a series.", above=0)
+    time_step: float | None = option(
+        None, "Seconds between the steps of a series. With no pulse delay, it also turns px/frame into px/s.", above=0
+    )
     pulse_delay: float | None = option(
         None, "Seconds between a PIV pair's images. Turns displacements into velocities.", above=0
     )
-    flip_y: bool = option(False, "Mirror image coordinates, whose y points down: flips y and v.")
+    flip_y: bool = option(False, "Mirror image coordinates, whose y points down: flips y and v, and no other field.")
     axisymmetric: Literal["x", "y", "z"] | None = option(
         None, "The axis that a 2D flow is symmetric about. A wedge of cells is recognised without this."
     )

@@ -35,8 +35,8 @@ class Canvas(QVTKRenderWindowInteractor):
         self._pressed: QPointF | None = None
         self._last, self._dragged, self._place = QPointF(), False, Place(0, 0, 1, 1, beside=False)
         self._staging = QTimer(self, singleShot=True, timeout=self._stage)  # one redraw for any number of changes
-        for event in (viewer.drawn, viewer.moved):
-            event.connect(self._staging.start)
+        viewer.moved.connect(self._staging.start)
+        viewer.drawn.connect(self._stage)  # at once, so that it reaches the screen along with the controls
         self.setMinimumSize(300, 200)
 
     def set_colours(self, colours: Palette) -> None:

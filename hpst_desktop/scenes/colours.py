@@ -76,5 +76,6 @@ def magnitude(values: Array) -> Array:
 def some_known(values: Array, valid: Array) -> Array:
     """Enough of the valid, finite values to tell how they are spread."""
     rows = some_rows(len(values))
-    some = values[rows][valid[rows] & np.isfinite(values[rows])]
+    some = values[rows]
+    some = some[valid[rows] & np.isfinite(some)]
     return some if len(some) > _ENOUGH else values[valid & np.isfinite(values)]

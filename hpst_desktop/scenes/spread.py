@@ -33,8 +33,12 @@ class Spread:
     @cached_property
     def adaptive(self) -> float:
         """The HPST paper's threshold: the mean plus one standard deviation."""
-        values = self._values
-        return float(values.mean(dtype=float) + values.std(ddof=1, dtype=float)) if len(values) > 1 else 0.0
+        if (count := len(self._values)) < 2:
+            return 0.0
+        mean = self._values.mean(dtype=float)
+        # In pieces, since a whole array of deviations costs more to allocate than to sum.
+        deviations = (part - mean for part in np.array_split(self._values, 1 + count // 32_768))
+        return float(mean + np.sqrt(sum(np.einsum("n,n", x, x) for x in deviations) / (count - 1)))
 
     def threshold(self, level: float, limits: tuple[float, float]) -> Threshold:
         """Its histogram spans the limits and the adaptive level, and its outer bins take all that lies beyond."""
