@@ -102,7 +102,7 @@ def row(*cells):
 
 
 def duration(seconds):
-    return f"{seconds:.3g} s" if seconds >= 0.1 else f"{1000 * seconds:.2g} ms"
+    return f"{seconds:.3g} s" if seconds >= 0.0995 else f"{1000 * seconds:.2g} ms"
 
 
 def memory(cost):
