@@ -1,4 +1,4 @@
-"""Pictures and the window, each in a process of its own, away from torch."""
+"""Pictures and the window, in a process that has no torch."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping

@@ -14,7 +14,7 @@ from hpst_desktop.errors import InputError
 T = TypeVar("T")
 
 # VTK's numbers for the linear cell types, and how many points each one has.
-VERTEX, LINE, TRIANGLE, POLYGON, QUAD, TETRA, HEXAHEDRON, PYRAMID, POLYHEDRON = 1, 3, 5, 7, 9, 10, 12, 14, 42
+VERTEX, LINE, TRIANGLE, POLYGON, QUAD, HEXAHEDRON, PYRAMID, POLYHEDRON = 1, 3, 5, 7, 9, 12, 14, 42
 _POINTS_PER_CELL = np.zeros(256, np.int8)
 _POINTS_PER_CELL[[1, 3, 5, 8, 9, 10, 11, 12, 13, 14]] = 1, 2, 3, 4, 4, 4, 8, 8, 6, 5
 _HEXAHEDRON_STEPS = np.array([(i, j, k) for k in (0, 1) for i, j in [(0, 0), (1, 0), (1, 1), (0, 1)]])

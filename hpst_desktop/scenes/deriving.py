@@ -1,5 +1,6 @@
 """Give a flow the field that is asked for, if the default analysis has it."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
@@ -23,7 +24,7 @@ def having_field(result: Result, field: str) -> Result:
     assert result.flow
     if has_field(result, field) or result.flow.velocity is None:
         return result
-    return analyze(result.flow, DEFAULT_ANALYSIS, only=[field.partition(".")[0]])
+    return analyze(result.flow, DEFAULT_ANALYSIS, only=[re.sub(r"\.[xyz]$", "", field)])
 
 
 def having_drawn_field(result: Result, look: Look, *, again: bool = False) -> Result:

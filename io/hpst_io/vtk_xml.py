@@ -27,7 +27,7 @@ def read(path: Path, options: ReadOptions) -> Flow:
 def load(path: Path) -> tuple[Any, list[Path]]:
     """The data set, and the other files that it was made of. The content decides its type, not the suffix."""
     kind, pieces = _inspect(path, depth=0)
-    if kind == "UnstructuredGrid" and vtu_binary.is_packed(_header(path)) and (grid := vtu_binary.unpacked(path)):
+    if kind == "UnstructuredGrid" and (grid := vtu_binary.unpacked(path)):
         return grid, pieces
     from vtkmodules import vtkIOXML
 
@@ -41,14 +41,9 @@ def load(path: Path) -> tuple[Any, list[Path]]:
     return output_of(reader), pieces
 
 
-def _header(path: Path) -> str:
-    """The start of the file, up to any appended data."""
-    with path.open("rb") as file:
-        return re.sub(rb"(?s)(<AppendedData[^>]*>).*", rb"\1", file.read(_HEADER_BYTES)).decode(errors="replace")
-
-
 def _inspect(path: Path, depth: int) -> tuple[str, list[Path]]:
-    header = _header(path)
+    with path.open("rb") as file:
+        header = file.read(_HEADER_BYTES).partition(b"<AppendedData")[0].decode(errors="replace")
     root = re.search(r"<VTKFile[^>]*?\stype\s*=\s*[\"'](\w+)", header)
     if not root:
         raise InputError("this is not a VTK XML file" if not depth else f"its piece {path.name} is not a VTK XML file")

@@ -1,6 +1,6 @@
-"""Unpack the usual kind of large .vtu file on all cores.
+"""Unpack the usual kinds of binary .vtu file on all cores.
 
-VTK's reader uses one core, and spends most of its time on base64 and zlib. It still reads every other kind.
+VTK's reader uses one core, spends most of its time on base64 and zlib, and aborts on a damaged size. It reads the rest.
 """
 
 import os
@@ -17,11 +17,11 @@ from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import VTK_TYPE_INT64, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkUnstructuredGrid
 
-from hpst_desktop.plugin import Array, in_chunks
+from hpst_desktop.plugin import POLYHEDRON, Array, InputError, in_chunks
 
 RENUMBERED_CELLS = 72, 79  # hexahedra of any order, whose points files before version 2.1 list otherwise
 _BYTES_A_TASK = 1 << 21
-_BEST_ZLIB = 1032  # its ratio on constant data
+_ZLIB, _BEST_ZLIB = "vtkZLibDataCompressor", 1032  # its ratio on constant data
 _LONGEST_TAG = 4096
 _TAG = re.compile(rb"(?P<tag><[^>]*>)\s*+(?P<text>_|(?=[^<]))?")  # appended data starts after an underscore
 
@@ -30,18 +30,17 @@ class _OtherKind(ValueError):
     pass
 
 
-def is_packed(header: str) -> bool:
-    """Whether the start of a file shows arrays that are slow to unpack, in an encoding known here."""
-    compressor = re.search(r'compressor="(\w+)"', header)
-    encoded = re.search('format="binary"|encoding="base64"', header)
-    return compressor[1] == "vtkZLibDataCompressor" if compressor else bool(encoded)
+class _Damaged(Exception):
+    pass
 
 
 def unpacked(path: Path) -> Any | None:
-    """The grid. None if it has pieces, polyhedra or text, or is damaged, which VTK's reader then puts into words."""
+    """The grid. None if it has pieces, polyhedra or text, or XML that is not understood here."""
     try:
         return _grid(_File(path))
-    except (ValueError, TypeError, LookupError, isal_zlib.error, ElementTree.ParseError):
+    except (_Damaged, isal_zlib.error) as error:  # VTK would abort on some of these
+        raise InputError("the file is truncated or damaged: an array is not as its header says") from error
+    except (ValueError, TypeError, LookupError, ElementTree.ParseError):
         return None
 
 
@@ -53,7 +52,7 @@ class _File:
         with path.open("rb") as file:
             self.root = _tags_of(file)
         self._word = np.dtype(self.root.get("header_type", "UInt32").lower())
-        if self.root.get("byte_order") != "LittleEndian":
+        if self.root.get("byte_order") != "LittleEndian" or self.root.get("compressor") not in (None, _ZLIB):
             raise _OtherKind
 
     def array(self, element: ElementTree.Element, count: int | None = None) -> Array:
@@ -64,14 +63,25 @@ class _File:
             start, encoded = _start_of(element), True
         else:
             raise _OtherKind
-        stream, word = _Stream(self._path, start, encoded), self._word.itemsize
-        first = int.from_bytes(stream.read(0, word), "little")
-        compressed = self.root.get("compressor")
-        raw = self._inflated(stream, first) if compressed else np.array(stream.read(word, word + first))
+        stream = _Stream(self._path, start, encoded)
+        first = int.from_bytes(stream.read(0, self._word.itemsize), "little")
+        raw = self._inflated(stream, first) if self.root.get("compressor") else self._plain(stream, first)
         values = raw.view(element.attrib["type"].lower()).reshape(-1, int(element.get("NumberOfComponents") or 1))
-        if count not in (None, len(values)):
-            raise _OtherKind
+        if count is not None and count != len(values):
+            raise _OtherKind if 0 <= count < len(values) else _Damaged
         return values
+
+    def _plain(self, stream: "_Stream", size: int) -> Array:
+        """The bytes follow their count."""
+        if size > self._path.stat().st_size:
+            raise _Damaged
+        raw, word = np.empty(size, np.uint8), self._word.itemsize
+
+        def copy(some: slice) -> None:
+            raw.data[some] = stream.read(word + some.start, word + some.stop)
+
+        in_chunks(copy, size, _BYTES_A_TASK)
+        return raw
 
     def _inflated(self, stream: "_Stream", blocks: int) -> Array:
         """A header counts the blocks, then gives their size, that of the last, and each one's compressed size."""
@@ -79,7 +89,7 @@ class _File:
         _, size, last, *lengths = np.frombuffer(header, self._word).tolist()
         total, starts = (blocks - 1) * size + (last or size) if blocks else 0, [0, *accumulate(lengths)]
         if total > _BEST_ZLIB * self._path.stat().st_size:
-            raise _OtherKind
+            raise _Damaged
         raw, body = np.empty(total, np.uint8), stream.after(len(header))
 
         def inflate(some: slice) -> None:
@@ -104,7 +114,7 @@ class _Stream(NamedTuple):
         skipped = low % 3 * self.encoded
         first, last = self.after(low - skipped).start, self.after(high).start
         if not 0 <= first <= last <= self.path.stat().st_size:
-            raise _OtherKind
+            raise _Damaged
         with self.path.open("rb") as file:
             file.seek(first)
             stored = file.read(last - first)
@@ -161,11 +171,14 @@ def _grid(file: _File) -> Any:
         raise _OtherKind
     grid.GetPoints().SetData(numpy_to_vtk(file.array(positions, points)))
     offsets = np.append(0, file.array(lists["offsets"], cells))
+    if (np.diff(offsets) < 0).any():
+        raise _Damaged
     indices = file.array(lists["connectivity"], int(offsets[-1])).ravel()
     corners.SetData(
         *(numpy_to_vtk(x.astype(np.int64, copy=False), array_type=VTK_TYPE_INT64) for x in (offsets, indices))
     )
-    if np.isin(types := file.array(lists["types"], cells).astype(np.uint8, copy=False).ravel(), RENUMBERED_CELLS).any():
+    types = file.array(lists["types"], cells).astype(np.uint8, copy=False).ravel()
+    if np.isin(types, (POLYHEDRON, *RENUMBERED_CELLS)).any():
         raise _OtherKind
     grid.SetCells(numpy_to_vtk(types), corners)
     for attributes, elements, count in (

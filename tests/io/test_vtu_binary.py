@@ -1,6 +1,7 @@
 """Our unpacking and writing of .vtu files, against VTK's own reader."""
 
 import re
+from contextlib import suppress
 from itertools import product
 
 import meshio
@@ -71,10 +72,11 @@ def test_damage_is_refused_or_harmless(grid, layout, tmp_path):
     whole, random = save(grid, tmp_path / "a.vtu", layout).read_bytes(), np.random.default_rng(1)
     for place in random.integers(3000, len(whole) - 100, 15).tolist():
         (tmp_path / "cut.vtu").write_bytes(whole[:place])
-        assert unpacked(tmp_path / "cut.vtu") is None
+        with pytest.raises(hpst.InputError, match="truncated"):
+            hpst.read(tmp_path / "cut.vtu")
         (tmp_path / "holed.vtu").write_bytes(whole[:place] + b"AAAA" + whole[place + 4 :])
-        if (found := unpacked(tmp_path / "holed.vtu")) is not None:
-            np.testing.assert_array_equal(pv.wrap(found)["U"], grid["U"])
+        with suppress(hpst.InputError):
+            np.testing.assert_array_equal(hpst.read(tmp_path / "holed.vtu").velocity, grid["U"])
 
 
 @pytest.mark.parametrize("kind", ["WEDGE", "PYRAMID", "POLYHEDRON", "QUADRATIC_WEDGE", "LAGRANGE_HEXAHEDRON"])
@@ -92,6 +94,14 @@ def test_cells_keep_their_order_of_points_both_ways(kind, tmp_path):
     for cell, original in zip(ours.cell, grid.cell, strict=True):
         assert (cell.type, cell.point_ids) == (original.type, original.point_ids)
         assert [face.point_ids for face in cell.faces] == [face.point_ids for face in original.faces]
+
+
+def test_an_absurd_offset_is_refused_before_vtk_aborts_on_it(grid, tmp_path):
+    plain = save(grid, tmp_path / "b.vtu", compressed=False).read_bytes()
+    end = plain.index(b"\n", plain.index(b"\n", plain.index(b'Name="offsets"')) + 1)
+    (tmp_path / "b.vtu").write_bytes(plain[: end - 7] + b"B" + plain[end - 6 :])
+    with pytest.raises(hpst.InputError, match="damaged"):
+        hpst.read(tmp_path / "b.vtu")
 
 
 def test_an_array_of_exactly_whole_blocks(tmp_path):
