@@ -65,9 +65,8 @@ def _watch(worker: Worker, path: Path, answered: threading.Event) -> None:
 
 @lru_cache(maxsize=2)
 def _opened(opening: _Opening) -> Series:
-    return Series.of(
-        call(opening.read, opening.path, options=opening.options)
-    ).sharing_meshes()  # which are then sent once
+    """Its steps share their meshes, which are then sent once."""
+    return Series.of(call(opening.read, opening.path, options=opening.options)).sharing_meshes()
 
 
 def _times(opening: _Opening) -> tuple[Any, bool]:

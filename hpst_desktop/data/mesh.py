@@ -125,7 +125,7 @@ class Mesh:
         return read_only(corner_means(self.points, _filled(self.cells.corners)))
 
     def some_corner_means(self) -> Array:
-        """Those of a few cells, spread over the mesh."""
+        """Those of a few cells, spread over the mesh. In NumPy, so that opening a file does not wait for Numba."""
         assert self.cells is not None
         corners = _filled(self.cells.corners.selected(np.arange(len(self.cells))[some_rows(len(self.cells), 2000)]))
         return np.add.reduceat(self.points[corners.indices], corners.offsets[:-1], dtype=float) / corners.sizes[:, None]

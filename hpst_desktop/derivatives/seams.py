@@ -55,9 +55,8 @@ def _find_beneath(
                 continue
             for ours in range(starts[node - leaves], starts[node - leaves + 1]):
                 way = minus(row(centres, ours), centre)
-                flush = dot(row(normals, ours), normal) < -0.99 and abs(dot(way, normal)) <= min(
-                    slack[ours], slack[theirs]
-                )
+                facing = dot(row(normals, ours), normal) < -0.99
+                flush = facing and abs(dot(way, normal)) <= min(slack[ours], slack[theirs])
                 if flush and dot(way, way) < nearest[ours] and _reaches(corners[theirs], centre, way, slack[ours]):
                     found[ours], nearest[ours] = theirs, dot(way, way)
 

@@ -131,4 +131,4 @@ def kept_rows(flow: Flow, share: float) -> Array:
 
 
 def _some(count: int, share: float) -> Array:
-    return np.random.default_rng(0).random(count) < share
+    return np.ones(count, bool) if share >= 1 else np.random.default_rng(0).random(count) < share

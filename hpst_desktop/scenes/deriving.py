@@ -20,9 +20,14 @@ LARGE_VOLUME = 200_000  # samples
 _OF_THE_WHOLE = ("above_threshold",)  # its level comes from all samples
 
 
+def _needs_deriving(result: Result, field: str) -> bool:
+    assert result.flow
+    return not has_field(result, field) and result.flow.velocity is not None
+
+
 def having_field(result: Result, field: str) -> Result:
     assert result.flow
-    if has_field(result, field) or result.flow.velocity is None:
+    if not _needs_deriving(result, field):
         return result
     return analyze(result.flow, DEFAULT_ANALYSIS, only=[re.sub(r"\.[xyz]$", "", field)])
 
@@ -34,7 +39,7 @@ def having_drawn_field(result: Result, look: Look, *, again: bool = False) -> Re
     """
     flow = result.flow
     assert flow
-    if has_field(result, look.field) or flow.velocity is None:
+    if not _needs_deriving(result, look.field):
         return result
     shows_more = look.slice == "none" or look.threshold or look.isosurface or look.field in _OF_THE_WHOLE
     if shows_more or len(flow) <= LARGE_VOLUME or not is_volume(flow):
